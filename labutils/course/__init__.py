@@ -1,0 +1,1 @@
+"""The instructor's jobs: build, collect, feedback, report, export and the sample class."""

@@ -1,0 +1,14 @@
+"""Writing files so that a killed process never leaves half of one."""
+
+from pathlib import Path
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Replace `path` with `content` in one step, or leave it alone if it already holds that."""
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    if path.is_file() and path.read_bytes() == data:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(data)
+    partial.replace(path)

@@ -1,0 +1,1 @@
+"""Repair a notebook, run it confined and record the marks. Knows nothing of regression."""

@@ -1,0 +1,89 @@
+"""Where one assignment's files and marks live in an nbgrader course."""
+
+import glob
+import os
+import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+
+from labutils.errors import LabError
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """An assignment, with the course's folders and configuration."""
+
+    coursedir: CourseDirectory
+    name: str
+
+    @property
+    def root(self) -> Path:
+        return Path(self.coursedir.root)
+
+    @property
+    def config(self) -> Config:
+        return self.coursedir.config
+
+    @property
+    def source(self) -> Path:
+        return self._folder(self.coursedir.source_directory)
+
+    @property
+    def release(self) -> Path:
+        return self._folder(self.coursedir.release_directory)
+
+    @property
+    def solutions(self) -> Path:
+        return self._folder(self.coursedir.solution_directory)
+
+    def submitted(self, student: str) -> Path:
+        return self._folder(self.coursedir.submitted_directory, student)
+
+    def autograded(self, student: str) -> Path:
+        return self._folder(self.coursedir.autograded_directory, student)
+
+    def feedback(self, student: str) -> Path:
+        return self._folder(self.coursedir.feedback_directory, student)
+
+    def submitters(self) -> list[str]:
+        """Return the ids of the students who have a folder in submitted/."""
+        before, after = str(self.submitted("\0")).split("\0")
+        folders = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
+        return sorted(
+            folder.removeprefix(before).removesuffix(after)
+            for folder in folders
+            if Path(folder).is_dir()
+        )
+
+    def gradebook(self) -> Gradebook:
+        # nbgrader runs `alembic` to make a gradebook, and the environment may not be activated.
+        scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
+        if scripts not in path.split(os.pathsep):
+            os.environ["PATH"] = scripts + os.pathsep + path
+        return Gradebook(self.coursedir.db_url, self.coursedir.course_id or "default_course")
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Keep other commands out of the course. The system frees the lock if this one dies."""
+        lock = FileLock(self.root / ".reglab.lock", timeout=0, is_singleton=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise LabError(
+                f"Another command is already running in {self.root}. "
+                "Wait for it to finish, then run this one again."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _folder(self, step: str, student: str = ".") -> Path:
+        return Path(self.coursedir.format_path(step, student, self.name))
