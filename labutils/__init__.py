@@ -1,0 +1,3 @@
+"""The instructor's package: the reference functions, and `mark` for hidden tests."""
+
+from labutils.reference import *  # noqa: F403
