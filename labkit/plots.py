@@ -3,7 +3,6 @@
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import CenteredNorm
 from numpy.typing import ArrayLike
 
 from labkit import style
@@ -39,6 +38,8 @@ def legend(*axes: Axes) -> None:
         entries.keys(),
         loc="outside lower center",
         ncols=3 if len(axes[0].figure.axes) == 1 else 5,
+        columnspacing=1.2,
+        handlelength=1.6,
     )
 
 
@@ -104,10 +105,10 @@ def weights(ax: Axes, w: ArrayLike, sd: ArrayLike | None = None) -> None:
     ax.locator_params(axis="x", integer=True)
 
 
-def covariance(ax: Axes, x: ArrayLike, cov: ArrayLike) -> None:
-    """Draw the covariance between evenly spaced inputs as a picture, with zero in white."""
+def covariance(ax: Axes, x: ArrayLike, cov: ArrayLike, limit: float) -> None:
+    """Draw the covariance between inputs as a picture, on a scale from -limit to limit."""
     x = np.ravel(x)
-    picture = ax.pcolormesh(x, x, cov, cmap="RdBu_r", norm=CenteredNorm())
+    picture = ax.pcolormesh(x, x, cov, cmap="RdBu_r", vmin=-limit, vmax=limit)
     ax.figure.colorbar(picture, ax=ax, label="covariance")
     ax.set(xlabel="one input x", ylabel="another input x′")
 
