@@ -1,0 +1,105 @@
+"""Bringing a student's own functions forward from their earlier notebooks."""
+
+import contextlib
+import inspect
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+from labkit import keys, mode, notes
+from labkit.judging import judge
+from labkit.statements import Statement, is_stub, load, statements
+from labkit.trials import Function
+
+
+def reuse(*notebooks: str) -> None:
+    """Load the functions saved in these notebooks, without running their demonstrations."""
+    functions: dict[str, Any] = {}
+    missing = []
+    for name in notebooks:
+        if path := find_notebook(name):
+            functions |= _functions_in(path, functions)
+        else:
+            missing.append(name)
+    stems = {Path(name).stem for name in notebooks}
+    wanted = [key.name for key in keys.stored().values() if key.notebook in stems]
+    caller = inspect.currentframe().f_back  # type: ignore[union-attr]
+    caller.f_globals.update({name: _stub(name) for name in wanted} | functions)  # type: ignore[union-attr]
+    if not mode.grading():
+        _report({name: functions.get(name) for name in wanted}, missing)
+
+
+def find_notebook(name: str) -> Path | None:
+    """Return the saved copy of a lab notebook with most work in it, even if it was renamed."""
+    stem = Path(name).stem
+    copies = [
+        path
+        for path in sorted(Path().glob("*.ipynb"))
+        if (notebook := _read(path))
+        and (path.stem.startswith(stem) or notebook["metadata"].get("labkit") == stem)
+    ]
+    if len(copies) < 2:
+        return copies[0] if copies else None
+    return max(copies, key=lambda path: (_work_done(path), path.stat().st_mtime))
+
+
+def _read(path: Path) -> dict[str, Any] | None:
+    try:
+        notebook = json.loads(path.read_bytes())
+        return {"cells": notebook["cells"], "metadata": notebook.get("metadata", {})}
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def _code(path: Path) -> list[Statement]:
+    cells = (_read(path) or {"cells": []})["cells"]
+    sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    return [statement for source in sources for statement in statements(source)]
+
+
+def _work_done(path: Path) -> int:
+    return len({name for s in _code(path) if not is_stub(s) for name in s.functions})
+
+
+def _functions_in(path: Path, earlier: dict[str, Any]) -> dict[str, Any]:
+    code = _code(path)
+    written = {name for s in code if not is_stub(s) for name in s.binds}
+    names = {name for statement in code for name in statement.functions}
+    # A leftover stub must not hide an answer, nor `f = f(x)` replace the function by its result.
+    code = [
+        statement
+        for statement in code
+        if not (is_stub(statement) and statement.functions & written & names)
+        and not (statement.binds & statement.reads & names - statement.functions)
+    ]
+    namespace = {"__name__": "__main__", **earlier}
+    with contextlib.redirect_stdout(io.StringIO()):
+        load(code, names | set(keys.stored()), namespace)
+    names |= set(keys.stored())
+    return {name: namespace[name] for name in names if callable(namespace.get(name))}
+
+
+def _stub(name: str) -> Function:
+    def stub(*_: Any, **__: Any) -> None:
+        raise NotImplementedError
+
+    stub.__name__ = name
+    stub.__code__ = stub.__code__.replace(co_name=name)
+    return stub
+
+
+def _report(functions: dict[str, Function | None], missing: list[str]) -> None:
+    states = {
+        name: judge(function, keys.stored()[name]).state if function else "not attempted"
+        for name, function in functions.items()
+    }
+    right = sum(state == "right" for state in states.values())
+    lines = [f"Loaded your saved functions: {right} of {len(states)} pass their checks."]
+    lines += [f"`{name}` is not in this folder. Put your saved copy here." for name in missing]
+    for state, label in (("wrong", "Not right yet"), ("not attempted", "Not attempted")):
+        if names := [name for name in states if states[name] == state]:
+            lines.append(f"{label}: `{'`, `'.join(names)}`.")
+    if right < len(states):
+        lines.append("After you mend one, save its notebook and run this cell again.")
+    notes.show("right" if right == len(states) and not missing else "info", "\n".join(lines))

@@ -1,0 +1,57 @@
+"""Judging a function against a key. The self-check and the hidden tests both come here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from labkit import diagnosis, trials
+from labkit.keys import Key, Signature
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`hint` is fixed text, safe to show for hidden cases; `seen` quotes inputs and results."""
+
+    state: Literal["right", "wrong", "not attempted"]
+    fraction: float = 0.0
+    mistake: str = ""
+    hint: str = ""
+    seen: str = ""
+
+    @property
+    def message(self) -> str:
+        return "\n".join(filter(None, [self.seen, self.hint]))
+
+
+def judge(
+    function: trials.Function,
+    key: Key,
+    mistakes: Callable[[], list[Signature]] | None = None,
+) -> Verdict:
+    """Judge `function`. Give `mistakes` to work out their signatures only if they are needed."""
+    runs = []
+    for case in key.cases:
+        runs.append(trials.run(function, case, len(key.parts)))
+        if stub := trials.unattempted(runs[-1].error):
+            return Verdict("not attempted", seen=_waiting_for(stub, key.name))
+    passed = [run.matches(targets) for run, targets in zip(runs, key.expected, strict=True)]
+    failures = [index for index, parts in enumerate(passed) if not all(parts)]
+    if not failures:
+        return Verdict("right", 1.0)
+    known = mistakes() if mistakes else key.mistakes
+    name, hint = diagnosis.cause(function, key, runs, failures[0], known)
+    seen = diagnosis.describe(function, key, runs[failures[0]], failures[0])
+    return Verdict("wrong", _credit(key, passed), name, hint, seen)
+
+
+def _credit(key: Key, passed: list[list[bool]]) -> float:
+    """Parts share the credit equally; one that fails only on awkward input keeps half."""
+    plain = [parts for parts, case in zip(passed, key.cases, strict=True) if not case.awkward]
+    halves = [all(part) for rows in (passed, plain) for part in zip(*rows, strict=True)]
+    return sum(halves) / len(halves)
+
+
+def _waiting_for(stub: str, name: str) -> str:
+    if stub == name:
+        return "Replace `raise NotImplementedError()` with your code, run that cell, then this one."
+    return f"It needs `{stub}`, which still has its `raise NotImplementedError()`. Do that first."

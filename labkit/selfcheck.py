@@ -1,0 +1,120 @@
+"""`check`, `needs` and `progress`: what a student sees of the self-check."""
+
+import inspect
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from labkit import diagnosis, keys, mode, notes
+from labkit.judging import Verdict, judge
+from labkit.trials import Function, unattempted
+
+__all__ = ["check", "first_unready", "needs", "progress", "unattempted", "verdicts"]
+
+_HEADLINES = {
+    "right": "is right.",
+    "wrong": "is not right yet.",
+    "not attempted": "is not attempted.",
+}
+
+
+def check(function: Function) -> None:
+    """Try an answer on the public cases: it is not attempted, right, or earns a hint."""
+    if mode.grading():
+        return
+    if not callable(function):
+        notes.show(
+            "wrong",
+            "`check` needs the function itself, with no brackets after its name.\n"
+            "If you have given that name to a variable, rename it and run your answer again.",
+        )
+        return
+    name = _exercise_name(function, _callers_globals())
+    key = keys.stored().get(name)
+    if key is None:
+        where = "" if keys.stored() else " Use the labkit folder that came with the notebooks."
+        notes.show("info", f"There is no self-check for `{name}` here.{where}")
+        return
+    verdict = judge(function, key)
+    text = f"`{name}` {_HEADLINES[verdict.state]}\n{verdict.message}".strip()
+    notes.show(verdict.state, text)
+    if mode.validating() and verdict.state != "right":
+        raise AssertionError(text)
+
+
+@contextmanager
+def needs(*functions: Function) -> Iterator[None]:
+    """Run a block that uses these answers; if one is not ready, say so and show no traceback."""
+    try:
+        yield
+    except Exception as error:
+        stub = unattempted(error)
+        reason = first_unready(functions) or (stub and _not_written(stub))
+        if not reason:
+            raise
+        detail = "" if stub else f"\nThe cell stopped with {diagnosis.error_line(error)}"
+        notes.show("not attempted" if stub else "wrong", reason + detail)
+    else:
+        if reason := first_unready(functions):
+            notes.show("info", reason)
+
+
+def first_unready(functions: Iterable[Function]) -> str | None:
+    """Return a sentence about the first function that is unattempted or fails its self-check."""
+    if mode.grading():
+        return None
+    for function in functions:
+        key = keys.stored().get(getattr(function, "__name__", ""))
+        if key is None:
+            continue
+        state = judge(function, key).state
+        if state == "not attempted":
+            return _not_written(key.name, key.notebook)
+        if state == "wrong":
+            return (
+                f"This uses `{key.name}` (in {key.notebook}), which does not pass its check yet, "
+                "so the result may be wrong."
+            )
+    return None
+
+
+def verdicts(namespace: dict[str, Any], notebook: str) -> dict[str, Verdict]:
+    """Judge every exercise of one notebook, as `namespace` defines them."""
+    undefined = Verdict("not attempted", seen="It is not defined: run its cell.")
+    return {
+        name: judge(namespace[name], key) if name in namespace else undefined
+        for name, key in keys.stored().items()
+        if key.notebook == notebook
+    }
+
+
+def progress() -> None:
+    """Show how each exercise in this notebook stands."""
+    namespace = _callers_globals()
+    # Earlier notebooks' functions are present too, so this notebook is the last one seen.
+    seen = [key.notebook for name, key in keys.stored().items() if name in namespace]
+    if mode.grading() or not seen:
+        return
+    results = verdicts(namespace, max(seen))
+    right = sum(verdict.state == "right" for verdict in results.values())
+    lines = [
+        f"{right} of {len(results)} exercises are right.",
+        *(f"{notes.sign(v.state)} `{name}` {_HEADLINES[v.state]}" for name, v in results.items()),
+        "The written answers are marked by a person. Remember to save the notebook.",
+    ]
+    notes.show("right" if right == len(results) else "info", "\n".join(lines))
+
+
+def _not_written(name: str, notebook: str = "") -> str:
+    where = f" (in {notebook})" if notebook else ""
+    return f"This needs `{name}`{where}, which is not attempted yet. Write it, then run this again."
+
+
+def _exercise_name(function: Function, namespace: dict[str, Any]) -> str:
+    """A lambda or an alias has another `__name__`, so look for what the notebook calls it."""
+    names = [name for name in keys.stored() if namespace.get(name) is function]
+    return names[0] if names else getattr(function, "__name__", "this function")
+
+
+def _callers_globals() -> dict[str, Any]:
+    return inspect.stack(context=0)[2].frame.f_globals

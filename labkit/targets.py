@@ -1,0 +1,168 @@
+"""What counts as a match for one returned array."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+
+class Target:
+    """A set of acceptable results, all of one shape."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        raise NotImplementedError
+
+    def accepts(self, result: Array) -> bool:
+        shaped = self.reshape(result)
+        with np.errstate(all="ignore"):
+            return shaped is not None and bool(self._contains(shaped))
+
+    def reshape(self, result: Array) -> Array | None:
+        """Return `result` in this shape, if it has it. Numbers and vectors may have spare axes."""
+        if len(self.shape) < 2 and result.squeeze().shape == np.empty(self.shape).squeeze().shape:
+            return result.reshape(self.shape)
+        return result if result.shape == self.shape else None
+
+    def complaint(self, result: Array) -> str:
+        """Say how a finite result of the right shape misses."""
+        raise NotImplementedError
+
+    def _contains(self, result: Array) -> bool | np.bool_:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Close(Target):
+    """Each entry is within its own tolerance of `value`."""
+
+    value: Array
+    tolerance: Array
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.value.shape
+
+    def complaint(self, result: Array) -> str:
+        if not self.shape:
+            return f"is {result:.6g}, where {self.value:.6g} was expected"
+        misses = np.argwhere(~self._near(result))
+        at = tuple(misses[0])
+        return (
+            f"differs in {len(misses)} of {result.size} entries: "
+            f"at {misses[0].tolist()} it has {result[at]:.6g}, "
+            f"where {self.value[at]:.6g} was expected"
+        )
+
+    def _contains(self, result: Array) -> np.bool_:
+        return self._near(result).all()
+
+    def _near(self, result: Array) -> NDArray[np.bool_]:
+        return np.abs(result - self.value) <= self.tolerance
+
+
+@dataclass(frozen=True)
+class Region(Target):
+    """A pair of positive numbers whose logarithms lie within a contour around `centre`."""
+
+    centre: Array
+    radii: Array  # at evenly spaced angles
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (2,)
+
+    def complaint(self, result: Array) -> str:
+        return (
+            f"is ({result[0]:.4g}, {result[1]:.4g}), "
+            f"but the peak is near ({self.centre[0]:.4g}, {self.centre[1]:.4g})"
+        )
+
+    def _contains(self, result: Array) -> np.bool_:
+        across, up = np.log(result / self.centre)
+        angles = np.linspace(0, 2 * np.pi, len(self.radii), endpoint=False)
+        reach = np.interp(np.arctan2(up, across), angles, self.radii, period=2 * np.pi)
+        return np.hypot(across, up) <= reach
+
+
+@dataclass(frozen=True)
+class Runaway(Target):
+    """A pair of numbers, one of which an optimiser has driven towards zero or infinity."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (2,)
+
+    def _contains(self, result: Array) -> bool:
+        return not (result < 0).any() and not (np.abs(np.log(result)) < 15).all()
+
+
+@dataclass(frozen=True)
+class Draws(Target):
+    """`count` rows which, centred and whitened, have the moments of standard normal draws.
+
+    Each limit is about six standard errors or more, so any valid sampler passes with any seed.
+    """
+
+    mean: Array
+    whitener: Array
+    kurtosis: float  # Mardia's: p(p + 2) for a Gaussian
+    count: int
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.count, len(self.mean)
+
+    def complaint(self, result: Array) -> str:
+        white = (result - self.mean) @ self.whitener
+        root, p = np.sqrt(self.count), len(self.mean)
+        if not root * np.abs(white.mean(axis=0)).max() < 6:
+            return f"has column means {result.mean(axis=0).round(3)}, not {self.mean.round(3)}"
+        if not root * np.abs(np.cov(white.T) - np.eye(p)).max() < 8:
+            return "has the right mean but the wrong covariance"
+        if not root * abs(kurtosis(white) - self.kurtosis) < 8 * np.sqrt(8 * p * (p + 2)):
+            return "has the right mean and covariance, but is not Gaussian in shape"
+        return ""
+
+    def _contains(self, result: Array) -> bool:
+        return not self.complaint(result)
+
+
+def kurtosis(rows: Array) -> float:
+    """Return the mean fourth power of the rows' distances from their centre, in their own units."""
+    centred = rows - rows.mean(axis=0)
+    squares = np.sum(centred @ np.linalg.pinv(np.cov(centred.T)) * centred, axis=1)
+    return float(np.mean(squares**2))
+
+
+@dataclass(frozen=True)
+class Forecast(Target):
+    """Probabilities whose expected log score falls short of the truth's by at most `allowed`."""
+
+    truth: Array
+    allowed: float
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.truth.shape
+
+    def complaint(self, result: Array) -> str:
+        if ((result < 0) | (result > 1)).any():
+            return f"ranges from {result.min():.4g} to {result.max():.4g}: not probabilities"
+        return (
+            f"loses {regret(self.truth, result):.3f} nats of log score per forecast against the "
+            f"true probabilities; at most {self.allowed:.3f} is allowed"
+        )
+
+    def _contains(self, result: Array) -> bool:
+        in_range = bool(((result >= 0) & (result <= 1)).all())
+        return in_range and regret(self.truth, result) <= self.allowed
+
+
+def regret(truth: Array, forecast: Array) -> float:
+    """Return the mean log score lost by forecasting `forecast` for events of chance `truth`."""
+    forecast = np.clip(forecast, 1e-6, 1 - 1e-6)
+    lost = truth * np.log(truth / forecast) + (1 - truth) * np.log((1 - truth) / (1 - forecast))
+    return float(lost.mean())

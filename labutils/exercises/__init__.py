@@ -1,0 +1,1 @@
+"""Per exercise: its cases, how results are compared, and its known mistakes."""
