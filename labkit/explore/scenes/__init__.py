@@ -1,0 +1,1 @@
+"""One module for each explorer, named after it and defining `Scene`."""

@@ -1,0 +1,75 @@
+"""Radial and sigmoid bases, within the data and beyond it."""
+
+from typing import ClassVar
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from labkit import style
+from labkit.explore import drawing
+from labkit.explore.controls import Choice, Slider, by_ratio
+from labkit.explore.scene import BaseScene
+from labkit.explore.student import Answer, Array
+
+REACH = 2
+HEIGHT = 2.5
+GRID = np.linspace(-REACH, REACH, 321)
+
+
+def hidden(x: Array) -> Array:
+    return np.sin(4 * x) + 0.4 * x
+
+
+class Scene(BaseScene):
+    controls: ClassVar = {
+        "kind": Choice("basis", ("radial", "sigmoid"), "radial"),
+        "width": Slider("width s", by_ratio(0.02, 2, 20), 0.2),
+        "p": Slider("features p", range(2, 13), 7),
+    }
+
+    def __init__(
+        self,
+        radialFeatureGen: Answer,
+        sigmoidFeatureGen: Answer,
+        maxLikelihoodWeights: Answer,
+        weightedBasis: Answer,
+    ) -> None:
+        self.kinds = {"radial": radialFeatureGen, "sigmoid": sigmoidFeatureGen}
+        self.learn, self.weigh = maxLikelihoodWeights, weightedBasis
+        self.x = np.linspace(-1, 1, 35)
+        self.y = np.random.default_rng(1).normal(hidden(self.x), 0.15)
+
+    def stage(self, figure: Figure) -> None:
+        plain, data = drawing.panels(
+            figure,
+            {
+                **drawing.data_space("Basis functions", REACH, 1),
+                "ylabel": "feature value",
+                "ylim": (-0.05, 1.05),
+            },
+            drawing.data_space("Weighted, and added up", REACH, HEIGHT),
+        )
+        data.plot(self.x, self.y, "o", color=style.DATA, markersize=4, label="simulated data")
+        drawing.truth(data, GRID, hidden(GRID))
+        self.basis = drawing.curve(plain, style.RIVAL, "basis functions", linewidth=1)
+        self.parts = drawing.curve(data, style.RIVAL, linewidth=0.8, alpha=0.7)
+        self.fit = drawing.curve(data, style.FIT, "fit")
+        drawing.legend(figure)
+
+    def update(self, kind: str, width: float, p: int) -> str:
+        centres = np.linspace(-1, 1, p)[:, None]
+        theta, grid = (
+            self.kinds[kind].array(x, centres, width, shape=(len(x), p)) for x in (self.x, GRID)
+        )
+        w = self.learn.array(theta, self.y, shape=(p,))
+        parts = self.weigh.array(grid, w, shape=grid.shape)
+        fit = parts.sum(axis=1)
+        drawing.set_curves(self.basis, GRID, grid.T)
+        drawing.set_curves(self.parts, GRID, parts.T)
+        drawing.set_curves(self.fit, GRID, fit)
+        left, right = fit[[0, -1]].round(2)
+        return (
+            f"{p} {kind} features of width {width:g}, centred evenly from −1 to 1, where the "
+            f"simulated data lie. The largest weight has size {np.abs(w).max():.3g}. Beyond the "
+            f"data, the fit is {left:zg} at x = −{REACH} and {right:zg} at x = {REACH}."
+        )
