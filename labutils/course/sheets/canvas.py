@@ -27,7 +27,7 @@ def read(table: Table, header: Row, assignment_name: str, wanted: str | None) ->
     names, logins = columns(header, *NAMES), columns(header, *LOGINS)
     ids = first_column(header, "ID")
     body = [row for row in table.rows if row.line > header.line and row.cells != header.cells]
-    points = next((row for row in body if not row[ids] and columns(row, "Points Possible")), None)
+    points = next((row for row in body if not row[ids] and _is_points(row)), None)
     if points is None:
         raise LabError(
             f'{table.name} has no "Points Possible" row, so marks cannot be scaled. '
@@ -51,6 +51,10 @@ def read(table: Table, header: Row, assignment_name: str, wanted: str | None) ->
     identity = max(columns(header, *NAMES, *LOGINS, "ID", "Section"))
     cells = [cell.strip() for row in body for cell in row.cells[identity + 1 :]]
     return Sheet("canvas", table, header, column, decimal_mark([points[column], *cells]), people)
+
+
+def _is_points(row: Row) -> bool:
+    return "pointspossible" in heading("".join(row.cells))
 
 
 def _marks_column(table: Table, header: Row, points: Row, name: str, wanted: str | None) -> int:

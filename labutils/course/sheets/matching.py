@@ -9,6 +9,8 @@ from labutils.course.sheets.numbers import plain_id
 from labutils.course.sheets.sheet import Person, Sheet
 from labutils.course.standing import Standing, Status
 
+IDENTITY_COLUMNS = 12
+
 
 @dataclass
 class Matches:
@@ -23,19 +25,19 @@ def match(sheet: Sheet, standings: list[Standing]) -> Matches:
     by_id = _index(sheet, lambda person: [person.lms_id])
     by_login = _index(sheet, lambda person: map(plain_id, person.logins))
     by_name = _index(sheet, lambda person: _orders(person.name))
-    by_cell = _index(sheet, lambda person: map(_name_key, person.row.cells))
+    by_cell = _index(sheet, lambda person: map(_name_key, person.row.cells[:IDENTITY_COLUMNS]))
     matches, sure = Matches(), defaultdict(list)
     for standing in standings:
         origin = standing.origin
         name = origin.name or standing.student_id
-        is_doubtful = False
+        key, is_doubtful = _name_key(name), False
         if origin.system == sheet.system:
             lines = by_id.get(plain_id(origin.lms_id), set())
-            if sheet.system == "moodle" and (named := by_cell.get(_name_key(name))):
-                # Moodle files a group's work under the group's id, which may be a participant's.
-                is_doubtful = not lines <= named
+            # Moodle files a group's work under the group's id, which may also be a participant's.
+            named = [index[key] for index in (by_name, by_cell) if key in index]
+            is_doubtful = bool(named) and not any(lines <= rows for rows in named)
         else:
-            lines = by_login.get(plain_id(name)) or by_name.get(_name_key(name), set())
+            lines = by_login.get(plain_id(name)) or by_name.get(key, set())
         if not lines:
             matches.rowless.append(standing)
         for line in lines:

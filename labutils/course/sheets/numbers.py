@@ -6,12 +6,18 @@ from decimal import ROUND_HALF_UP, Decimal
 from labutils.course.sheets.table import Row, Table
 from labutils.errors import LabError
 
-_NUMBER = re.compile(r"(?P<whole>\d+|\d{1,3}(?:[.,'\s]\d{3})+)(?:(?P<mark>[.,])(?P<part>\d+))?")
+_NUMBER = re.compile(
+    r"(?P<whole>\d{1,9}|\d{1,3}(?:[.,'\s]\d{3}){1,2})"
+    r"(?:(?P<mark>[.,])(?P<part>\d{1,15}))?(?P<power>[Ee]\+?0?\d)?"
+)
 
 
 def number(cell: str) -> Decimal | None:
     match = _NUMBER.fullmatch(cell)
-    return Decimal(re.sub(r"\D", "", match["whole"]) + f".{match['part'] or 0}") if match else None
+    if match is None:
+        return None
+    whole = re.sub(r"\D", "", match["whole"])
+    return Decimal(f"{whole}.{match['part'] or 0}{match['power'] or ''}")
 
 
 def maximum_in(table: Table, row: Row, column: int) -> Decimal:
@@ -35,7 +41,7 @@ def decimal_mark(cells: list[str]) -> str:
 
 def scaled(score: float, out_of: float, maximum: Decimal, mark: str) -> str:
     """Write a score out of the sheet's maximum, to two places or as many as the maximum has."""
-    places = max(2, -int(maximum.as_tuple().exponent))
+    places = min(max(2, -int(maximum.as_tuple().exponent)), 5)
     value = Decimal(str(score)) * maximum / Decimal(str(out_of))
     return f"{value.quantize(Decimal(10) ** -places, ROUND_HALF_UP):f}".replace(".", mark)
 
