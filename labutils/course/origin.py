@@ -18,6 +18,13 @@ class Origin:
     lms_id: str = ""
     name: str = ""
     late: bool = False
+    # What `reglab collect` could not place or carried forward, for the class report.
+    notes: tuple[str, ...] = ()
+    # For telling downloads apart: Canvas's highest attachment id, the zip's latest entry time,
+    # and a digest of each attempt collected, the current one last.
+    attachment: int = 0
+    packed: str = ""
+    digests: tuple[str, ...] = ()
 
 
 _FORMAT = TypeAdapter(Origin)

@@ -34,7 +34,7 @@ def maximum_in(table: Table, row: Row, column: int) -> Decimal:
 
 
 def decimal_mark(cells: list[str]) -> str:
-    """Return the first mark used in `cells`, or a point, which both systems always accept."""
+    """Return the first mark used in `cells`, or a point if they are all whole numbers."""
     matches = filter(None, map(_NUMBER.fullmatch, cells))
     return next((match["mark"] for match in matches if match["mark"]), ".")
 

@@ -1,0 +1,64 @@
+"""Choosing among copies of a notebook. Only here does collecting look inside one."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from labutils.course.collect.litter import is_notebook
+from labutils.course.collect.unpack import File
+from labutils.grading.assignment import Assignment
+from labutils.grading.choosing import work_in
+from labutils.grading.master import Master, read_masters
+
+
+class Notebooks:
+    """The lab's notebooks, read when first needed."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._source = assignment.source
+        self._names = {path.name for path in assignment.source.glob("*.ipynb")}
+
+    @cached_property
+    def _masters(self) -> list[Master]:
+        return read_masters(self._source)
+
+    def superseded(self, files: list[File]) -> list[File]:
+        """Return the notebooks of which a newer attachment has a copy with work in it."""
+        copies = [file for file in files if is_notebook(file.parts)]
+        names = {file.parts[-1] for file in copies}
+        are_distinct = names <= self._names and len(names) == len(copies)
+        if are_distinct or len({file.attachment for file in copies}) < 2:
+            return []
+        newest: dict[str, int] = {}
+        older = []
+        for file in sorted(copies, key=lambda file: -file.attachment):
+            work = work_in(file.data, self._masters)
+            if work and all(newest.get(name, 0) > file.attachment for name in work):
+                older.append(file)
+            for name in _attempted(work):
+                newest.setdefault(name, file.attachment)
+        return older
+
+    def lacking(self, new: Iterable[bytes], attempts: list[Path]) -> list[Path]:
+        """Return, from `attempts` (newest first), the work on notebooks that `new` has none on."""
+        works = [work_in(data, self._masters) for data in new]
+        # With nothing usable handed in, the old mark must not pass for the new attempt's.
+        if not any(works):
+            return []
+        have = {name for work in works for name in _attempted(work)}
+        carried = []
+        for attempt in attempts:
+            if len(have) == len(self._masters):
+                break
+            found = {
+                path: _attempted(work_in(path.read_bytes(), self._masters)) - have
+                for path in sorted(attempt.rglob("*"))
+                if path.is_file()
+            }
+            carried += [path for path, names in found.items() if names]
+            have.update(*found.values())
+        return carried
+
+
+def _attempted(work: dict[str, int]) -> set[str]:
+    return {name for name, answers in work.items() if answers}
