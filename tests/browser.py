@@ -80,6 +80,8 @@ def jupyter_server(
         *(sys.executable, "-m", {"lab": "jupyterlab", "notebook": "notebook"}[app]),
         *("--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"),
         "--LabApp.extension_manager=readonly",  # The default one asks PyPI for a list.
+        "--LabApp.expose_app_in_browser=True",  # As window.jupyterapp, to ask about the kernel.
+        "--JupyterNotebookApp.expose_app_in_browser=True",
     ]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         home = Path(scratch)
