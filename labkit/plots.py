@@ -2,6 +2,7 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
@@ -22,6 +23,7 @@ def panels(
     _, row = plt.subplots(1, len(titles), figsize=size, layout="constrained", squeeze=False)
     for ax, title in zip(row[0], titles, strict=True):
         ax.set(title=title, xlabel=xlabel, ylabel=ylabel)
+        ax.locator_params(axis="x", nbins=6)
         if ylim is not None:
             ax.set_ylim(ylim)
     return list(row[0])
@@ -29,7 +31,7 @@ def panels(
 
 def legend(*axes: Axes) -> None:
     """Put one legend for these axes under the figure, where it can hide no data."""
-    entries = {}
+    entries: dict[str, Artist] = {}
     for ax in axes:
         handles, labels = ax.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
@@ -102,7 +104,7 @@ def weights(ax: Axes, w: ArrayLike, sd: ArrayLike | None = None) -> None:
     ax.axhline(0, color=style.TRUTH, linewidth=0.8)
     ax.errorbar(index, w, yerr=half, fmt="o", color=style.FIT, capsize=3)
     ax.set(xlabel="feature j", ylabel="weight $w_j$")
-    ax.locator_params(axis="x", integer=True)
+    ax.set_xticks(index)
 
 
 def covariance(ax: Axes, x: ArrayLike, cov: ArrayLike, limit: float) -> None:

@@ -5,6 +5,7 @@ Each test quotes the words that it holds the code to, so neither can change alon
 
 import contextlib
 import io
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,11 @@ class Lab:
 
 @pytest.fixture(scope="module")
 def lab() -> Lab:
+    return run_masters({})
+
+
+def run_masters(endings: dict[str, Callable[[Any], Any]]) -> Lab:
+    """Run the model answers and demonstrations. `endings` reshape the named answers' results."""
     run = Lab()
     names: dict[str, Any] = {"np": np, "plt": plt, "optimize": optimize, "stats": stats}
     names |= {"datasets": datasets, "plots": plots, "style": style}
@@ -50,8 +56,27 @@ def lab() -> Lab:
                 with contextlib.redirect_stdout(io.StringIO()) as printed:
                     exec(cell.source, names)
                 plt.close("all")
+                name = cell.metadata.get("nbgrader", {}).get("grade_id")
+                if name in endings:
+                    names[name] = followed_by(names[name], endings[name])
                 run.printed[cell.id], run.after[cell.id] = printed.getvalue(), dict(names)
     return run
+
+
+def followed_by(first: Callable[..., Any], second: Callable[[Any], Any]) -> Callable[..., Any]:
+    return lambda *arguments: second(first(*arguments))
+
+
+def test_the_demonstrations_take_answers_that_return_columns(lab: Lab) -> None:
+    def column(value: Any) -> np.ndarray:
+        return np.reshape(value, (-1, 1))
+
+    vectors = ["linearPredict", "maxLikelihoodWeights", "ridgeWeights", "lassoWeights"]
+    numbers = ["logLikelihood", "logEvidence", "probabilityOfStopping", "safeDistance"]
+    means = ["weightPosterior", "predictiveDistribution", "stoppingPredictive"]
+    endings: dict[str, Callable[[Any], Any]] = dict.fromkeys(vectors + numbers, column)
+    endings |= dict.fromkeys(means, lambda parts: (column(parts[0]), *parts[1:]))
+    assert run_masters(endings).printed == lab.printed
 
 
 @pytest.mark.parametrize(
@@ -206,6 +231,14 @@ def test_the_posed_question(lab: Lab) -> None:
     assert round(v["safeDistance"](*v["simulated"], 21, 0.99)) == 156
     assert round(mean) == 140
     assert round((21 / 3.6) ** 2 / (2 * mean), 2) == 0.12
+
+
+def test_slowing_down_and_going_beyond_the_data(lab: Lab) -> None:
+    lab.says("stop-margin", "18 km/h is enough", "density widens")
+    v = lab.after["stop-margins"]
+    chance, predict = v["probabilityOfStopping"], v["stoppingPredictive"]
+    assert chance(*v["simulated"], 19, 135) < 0.99 < chance(*v["simulated"], 18, 135)
+    assert predict(*v["simulated"], 30)[1] > 1.2 * predict(*v["simulated"], 21)[1]
 
 
 def test_another_sound_model_falls_within_the_mark_scheme(lab: Lab) -> None:
