@@ -214,10 +214,14 @@ def test_a_new_attempt_keeps_the_old_and_carries_what_it_lacks(course, write):
     assert tree(folder.parent / "attempts" / "regression-1") == first
 
 
-def test_an_unusable_attempt_does_not_get_the_old_mark_but_the_work_is_not_forgotten(course):
+@pytest.mark.parametrize("unusable", ["lab.pdf", "lab.ipynb", "lab.zip"])
+def test_an_unusable_attempt_does_not_get_the_old_mark_but_the_work_is_not_forgotten(
+    course, unusable
+):
+    files = {unusable: b"{"} | ({} if "pdf" in unusable else {TWO: notebook(TWO, 2)})
     hand_in(course, {ONE: notebook(ONE)})
-    hand_in(course, {"lab.pdf": b"%PDF"}, 2)
-    assert list(tree(course.submitted(WHO))) == ["lab.pdf"]
+    assert "is not used" in hand_in(course, files, 2).notes[0]
+    assert tree(course.submitted(WHO)) == files
     hand_in(course, {TWO: notebook(TWO)}, 3)
     assert set(tree(course.submitted(WHO))) == {TWO, f"earlier/{ONE}"}
 

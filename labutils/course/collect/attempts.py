@@ -89,11 +89,13 @@ def _place(assignment: Assignment, new: Attempt, notebooks: Notebooks) -> tuple[
     folder = assignment.submitted(new.student)
     kept = list(takewhile(Path.exists, (_kept(folder, new.student, n) for n in count(1))))
     earlier = [path for path in (folder, *reversed(kept)) if path.is_dir()]
-    carried = notebooks.lacking(new.files.values(), earlier) if earlier else []
+    lacking, is_sound = notebooks.lacking(new.files, earlier) if earlier else ([], True)
+    carried = lacking if is_sound else []
     paths = [*map(PurePosixPath, new.files), *(PurePosixPath("earlier", p.name) for p in carried)]
     contents = [*new.files.values(), *(path.read_bytes() for path in carried)]
     files = dict(zip(distinct(paths), contents, strict=True))
-    notes = [f"{path.name} is carried forward from an earlier attempt." for path in carried]
+    outcome = "is carried forward" if is_sound else "is not used, as the new one cannot all be read"
+    notes = [f"{path.name}, from an earlier attempt, {outcome}." for path in lacking]
     if folder.is_dir() and _holds(folder, files):
         return notes, False
 

@@ -1,26 +1,27 @@
 """Choosing among copies of a notebook. Only here does collecting look inside one."""
 
-from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from labutils.course.collect.litter import is_notebook
+from labutils.course.collect.litter import is_notebook, is_zip
 from labutils.course.collect.unpack import File
 from labutils.grading.assignment import Assignment
 from labutils.grading.choosing import work_in
-from labutils.grading.master import Master, read_masters
+from labutils.grading.master import read_masters
+from labutils.grading.outline import Master
+from labutils.grading.reading import Unreadable, parse_notebook
 
 
 class Notebooks:
     """The lab's notebooks, read when first needed."""
 
     def __init__(self, assignment: Assignment) -> None:
-        self._source = assignment.source
+        self._assignment = assignment
         self._names = {path.name for path in assignment.source.glob("*.ipynb")}
 
     @cached_property
     def _masters(self) -> list[Master]:
-        return read_masters(self._source)
+        return read_masters(self._assignment.source, self._assignment.config)
 
     def superseded(self, files: list[File]) -> list[File]:
         """Return the notebooks of which a newer attachment has a copy with work in it."""
@@ -39,14 +40,16 @@ class Notebooks:
                 newest.setdefault(name, file.attachment)
         return older
 
-    def lacking(self, new: Iterable[bytes], attempts: list[Path]) -> list[Path]:
-        """Return, from `attempts` (newest first), the work on notebooks that `new` has none on."""
-        works = [work_in(data, self._masters) for data in new]
-        # With nothing usable handed in, the old mark must not pass for the new attempt's.
-        if not any(works):
-            return []
-        have = {name for work in works for name in _attempted(work)}
-        carried = []
+    def lacking(self, new: dict[str, bytes], attempts: list[Path]) -> tuple[list[Path], bool]:
+        """Return, from `attempts` (newest first), the work on notebooks that `new` has none on.
+
+        Also tell whether to carry it forward: not if it may be standing in for new work that cannot
+        be read, since the old mark would then pass for the new attempt's.
+        """
+        works = {name: work_in(data, self._masters) for name, data in new.items()}
+        is_damaged = any(_is_damaged(name, new[name]) for name in new if not works[name])
+        have = {name for work in works.values() for name in _attempted(work)}
+        lacking = []
         for attempt in attempts:
             if len(have) == len(self._masters):
                 break
@@ -55,9 +58,18 @@ class Notebooks:
                 for path in sorted(attempt.rglob("*"))
                 if path.is_file()
             }
-            carried += [path for path, names in found.items() if names]
+            lacking += [path for path, names in found.items() if names]
             have.update(*found.values())
-        return carried
+        return lacking, any(works.values()) and not is_damaged
+
+
+def _is_damaged(name: str, data: bytes) -> bool:
+    try:
+        if is_notebook((name,)):
+            parse_notebook(data)
+    except Unreadable:
+        return True
+    return is_zip((name,))  # Any zip that could be opened has been.
 
 
 def _attempted(work: dict[str, int]) -> set[str]:
