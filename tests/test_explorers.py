@@ -25,7 +25,9 @@ import labutils
 from labkit import datasets, explore, mode, notes
 from labkit.explore import launch, png
 from labkit.explore.panel import Panel
-from labutils.exercises.answers import STYLES
+from labutils.exercises.answers import STYLES, plain
+from labutils.exercises.catalogue import EXERCISES
+from labutils.exercises.definition import define
 
 NAMES = [
     "weights_by_hand",
@@ -214,6 +216,28 @@ def test_a_broken_function_earns_a_note_and_no_traceback(cell, answer, message):
     assert kind == "wrong"
     assert text.startswith("weightPosterior")
     assert message in text
+
+
+@every_explorer
+def test_every_known_mistake_and_wild_result_gives_a_picture_or_a_note(cell, name, recwarn):
+    for key in functions_of(name):
+        exercise, right = EXERCISES[key], getattr(plain, key)
+        mistakes = [define(exercise.source_of(each), key) for each in exercise.mistakes]
+        for wrong in [*mistakes, scaled(right, 0), scaled(right, -1e300)]:
+            cell.shown, cell.notes = [], []
+            cell.run(name, plain, **{key: wrong})
+            assert len(cell.shown) + len(cell.notes) == 1
+            for control in cell.panel.inputs if cell.shown else ():
+                assert cell.set(**{control: cell.values(control)[-1]}).text
+    assert not [each for each in recwarn if not issubclass(each.category, DeprecationWarning)]
+
+
+def scaled(function, factor):
+    def wrapper(*arguments):
+        result = function(*arguments)
+        return [factor * each for each in result] if isinstance(result, tuple) else factor * result
+
+    return wrapper
 
 
 def test_a_failure_at_one_setting_is_shown_as_text_and_then_forgotten(cell):

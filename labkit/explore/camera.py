@@ -26,7 +26,7 @@ class Frame(NamedTuple):
 class Camera:
     def __init__(self, scene: BaseScene) -> None:
         self._scene = scene
-        with matplotlib.style.context(STYLE):
+        with matplotlib.style.context(STYLE), quietly():
             figure = Figure()  # Not through pyplot, which would show it again and keep it alive.
             self._canvas = FigureCanvasAgg(figure)
             scene.stage(figure)

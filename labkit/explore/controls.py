@@ -8,7 +8,7 @@ import ipywidgets as widgets
 import numpy as np
 
 STYLE = {"description_width": "135px"}
-LAYOUT = {"width": "420px", "max_width": "100%"}
+LAYOUT = {"width": "420px", "max_width": "100%", "margin": "2px"}
 
 
 @dataclass(frozen=True)

@@ -68,8 +68,11 @@ class Scene(BaseScene):
         drawing.set_curves(self.parts, GRID, parts.T)
         drawing.set_curves(self.fit, GRID, fit)
         left, right = fit[[0, -1]].round(2)
-        return (
+        text = (
             f"{p} {kind} features of width {width:g}, centred evenly from −1 to 1, where the "
             f"simulated data lie. The largest weight has size {np.abs(w).max():.3g}. Beyond the "
             f"data, the fit is {left:zg} at x = −{REACH} and {right:zg} at x = {REACH}."
         )
+        if np.abs(parts).max() > HEIGHT:
+            text += " Some weighted functions are too big for the picture."
+        return text
