@@ -1,15 +1,17 @@
 """Bringing a student's own functions forward from their earlier notebooks."""
 
+import ast
 import contextlib
 import inspect
 import io
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from labkit import keys, mode, notes
 from labkit.judging import judge
-from labkit.statements import Statement, is_stub, load, statements
+from labkit.statements import Statement, execute, is_stub, needed, statements
 from labkit.trials import Function
 
 
@@ -33,39 +35,40 @@ def reuse(*notebooks: str) -> None:
 def find_notebook(name: str) -> Path | None:
     """Return the saved copy of a lab notebook with most work in it, even if it was renamed."""
     stem = Path(name).stem
+    exercises = {key.name for key in keys.stored().values() if key.notebook == stem}
     copies = [
         path
         for path in sorted(Path().glob("*.ipynb"))
-        if (notebook := _read(path))
-        and (path.stem.startswith(stem) or notebook["metadata"].get("labkit") == stem)
+        if path.stem.startswith(stem)
+        or (exercises and 2 * len(exercises & _defined(_code(path))) > len(exercises))
     ]
     if len(copies) < 2:
         return copies[0] if copies else None
     return max(copies, key=lambda path: (_work_done(path), path.stat().st_mtime))
 
 
-def _read(path: Path) -> dict[str, Any] | None:
-    try:
-        notebook = json.loads(path.read_bytes())
-        return {"cells": notebook["cells"], "metadata": notebook.get("metadata", {})}
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
-
-
 def _code(path: Path) -> list[Statement]:
-    cells = (_read(path) or {"cells": []})["cells"]
-    sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+        sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
     return [statement for source in sources for statement in statements(source)]
 
 
+def _defined(code: Iterable[Statement]) -> set[str]:
+    return {name for statement in code for name in statement.functions}
+
+
 def _work_done(path: Path) -> int:
-    return len({name for s in _code(path) if not is_stub(s) for name in s.functions})
+    return len(_defined(statement for statement in _code(path) if not is_stub(statement)))
 
 
 def _functions_in(path: Path, earlier: dict[str, Any]) -> dict[str, Any]:
     code = _code(path)
     written = {name for s in code if not is_stub(s) for name in s.binds}
-    names = {name for statement in code for name in statement.functions}
+    # A function defined inside a `with needs` block belongs to that demonstration.
+    names = _defined(s for s in code if not isinstance(s.node, ast.With))
     # A leftover stub must not hide an answer, nor `f = f(x)` replace the function by its result.
     code = [
         statement
@@ -74,9 +77,9 @@ def _functions_in(path: Path, earlier: dict[str, Any]) -> dict[str, Any]:
         and not (statement.binds & statement.reads & names - statement.functions)
     ]
     namespace = {"__name__": "__main__", **earlier}
-    with contextlib.redirect_stdout(io.StringIO()):
-        load(code, names | set(keys.stored()), namespace)
     names |= set(keys.stored())
+    with contextlib.redirect_stdout(io.StringIO()):
+        execute(needed(code, names), namespace)
     return {name: namespace[name] for name in names if callable(namespace.get(name))}
 
 

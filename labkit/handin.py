@@ -13,6 +13,7 @@ from typing import Any
 
 from labkit import mode
 from labkit.earlier import find_notebook
+from labkit.statements import execute, statements
 
 NOTEBOOKS = (
     "1-maximum-likelihood.ipynb",
@@ -140,7 +141,12 @@ def _rehearse(path: Path, stem: str) -> Iterator[tuple[str, str]]:
     # A bare shell has no event loop, which `%matplotlib inline` would ask for.
     shell.enable_gui = lambda gui=None: None  # type: ignore[method-assign]
     for cell in _read_cells(path):
-        if cell["kind"] != "code" or "demo" in cell["tags"] or not cell["source"].strip():
+        if cell["kind"] != "code" or not cell["source"].strip():
+            continue
+        if "demo" in cell["tags"]:
+            # An answer may use a helper or an import from here, but the pictures are not needed.
+            tools = [s for s in statements(cell["source"]) if s.functions or s.imports]
+            execute(tools, shell.user_ns)
             continue
         label = f"the cell that starts `{cell['source'].strip().splitlines()[0][:60]}`"
         yield "doing", f"running {label}"

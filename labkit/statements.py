@@ -3,7 +3,7 @@
 import ast
 import contextlib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -49,26 +49,34 @@ def statements(source: str) -> tuple[Statement, ...]:
 
 
 def is_stub(statement: Statement) -> bool:
-    """Whether nbgrader's placeholder is still in the statement."""
-    return "NotImplementedError" in statement.reads
+    """Whether nbgrader's placeholder is still there, and comes before any `return`."""
+    if "NotImplementedError" not in statement.reads:
+        return False
+    exits = [node for node in ast.walk(statement.node) if isinstance(node, ast.Raise | ast.Return)]
+    return not exits or isinstance(min(exits, key=lambda node: node.lineno), ast.Raise)
 
 
-def load(available: list[Statement], names: Iterable[str], namespace: dict[str, Any]) -> None:
-    """Run into `namespace` just the statements that `names` depend on, passing over failures."""
+def needed(available: Sequence[Statement], names: Iterable[str]) -> list[Statement]:
+    """Return, in order, the statements that `names` depend on."""
     binders: dict[str, list[int]] = {}
     for index, statement in enumerate(available):
         for name in statement.binds | statement.alters:
             binders.setdefault(name, []).append(index)
-    # `from module import *` may be where any name comes from.
     chosen: set[int] = set()
+    # `from module import *` may be where any name comes from.
     pending = ["*", *names]
     while pending:
         for index in binders.pop(pending.pop(), []):
             chosen.add(index)
             pending.extend(available[index].reads)
-    for index in sorted(chosen):
+    return [available[index] for index in sorted(chosen)]
+
+
+def execute(chosen: Iterable[Statement], namespace: dict[str, Any]) -> None:
+    """Run statements in `namespace`, passing over those that fail."""
+    for statement in chosen:
         with contextlib.suppress(Exception, SystemExit):
-            exec(compile(ast.Module([available[index].node], []), "<notebook>", "exec"), namespace)
+            exec(compile(ast.Module([statement.node], []), "<notebook>", "exec"), namespace)
 
 
 def _analyse(node: ast.stmt) -> Statement:
@@ -102,7 +110,9 @@ def _visit(node: ast.AST, found: dict[str, set[str]]) -> None:
 
 
 def _free_names(scope: ast.AST) -> set[str]:
-    read, local, defaults = set(), set(), set()
+    read: set[str] = set()
+    local: set[str] = set()
+    defaults: set[str] = set()
     for node in ast.walk(scope):
         if isinstance(node, ast.Name):
             (read if isinstance(node.ctx, ast.Load) else local).add(node.id)

@@ -13,10 +13,12 @@ from labutils.exercises.posterior import hyperparameter_cases
 
 
 def _peak_cases(rng: Generator) -> list[Case]:
+    # With β well below 1, Nelder-Mead does not stall from any of the usual starting points.
+    first, second = rng.permutation([2.4, 4.2])
     return [
-        plain(**problem(rng, 30, 4, noise=0.25)),
-        plain(**problem(rng, 45, 6, noise=1.6)),
-        columns("y", **problem(rng, 25, 3, noise=0.6)),
+        plain(**problem(rng, 90, 4, first)),
+        plain(**problem(rng, 120, 6, second)),
+        columns("y", **problem(rng, 80, 3, 3)),
     ]
 
 

@@ -84,7 +84,8 @@ EXERCISES = (
         reference.radialFeatureGen,
         LIKELIHOOD,
         _centred_cases,
-        "Entry (i, j) compares input i with centre j. It is 1 where they meet, and falls from there.",
+        "Entry (i, j) compares input i with centre j. "
+        "It is 1 where they meet, and falls from there.",
         parts=("matrix",),
         mistakes=(
             Mistake(
@@ -121,7 +122,8 @@ EXERCISES = (
         reference.sigmoidFeatureGen,
         LIKELIHOOD,
         _centred_cases,
-        "Entry (i, j) compares input i with centre j. It rises from 0 to 1, through ½ at the centre.",
+        "Entry (i, j) compares input i with centre j. "
+        "It rises from 0 to 1, through ½ at the centre.",
         parts=("matrix",),
         mistakes=(
             Mistake(

@@ -153,7 +153,8 @@ EXERCISES = (
             ),
             Mistake(
                 "misfit not halved", "beta / 2 * misfit", "beta * misfit",
-                "Your squared-error term is twice too large. Recall the ½ in a Gaussian's exponent.",
+                "Your squared-error term is twice too large. "
+                "Recall the ½ in a Gaussian's exponent.",
             ),
             Mistake(
                 "p for n", "n = len(y)", "n = theta.shape[1]",
@@ -188,7 +189,8 @@ EXERCISES = (
             ),
             Mistake(
                 "Θ is not square", "theta.T @ theta, theta.T @ y", "theta, y",
-                "Only a square matrix has an inverse, and Θ is n × p. The normal equations are p × p.",
+                "Only a square matrix has an inverse, and Θ is n × p. "
+                "The normal equations are p × p.",
                 error="must be square",
             ),
         ),
@@ -206,7 +208,8 @@ EXERCISES = (
             ),
             Mistake(
                 "no factor 2", "2 * theta.T", "theta.T",
-                "Your steps are half as long as they should be. Differentiating a square gives a 2.",
+                "Your steps are half as long as they should be. "
+                "Differentiating a square gives a 2.",
             ),
             Mistake(
                 "mean for sum", "* gradient", "* gradient / len(y)",
@@ -255,7 +258,8 @@ EXERCISES = (
             ),
             Mistake(
                 "sum for mean", "np.mean", "np.sum",
-                "Your result is n times too large: it is the total, and should be the mean per row.",
+                "Your result is n times too large: it is the total, and should be the "
+                "mean per row.",
             ),
             Mistake(
                 "last fold only", "np.concatenate(errors)", "errors[-1]",

@@ -54,7 +54,8 @@ EXERCISES = (
             ),
             Mistake(
                 "lasso without the 2", "2 * sigma**2", "sigma**2",
-                "Your lasso penalty is half its size. The likelihood has a ½ that this prior lacks.",
+                "Your lasso penalty is half its size. "
+                "The likelihood has a ½ that this prior lacks.",
             ),
         ),
     ),
@@ -101,7 +102,8 @@ EXERCISES = (
             ),
             Mistake(
                 "no stop at zero", "max(abs(pull) - penalty / 2, 0)", "(abs(pull) - penalty / 2)",
-                "Your weights shrink past zero and out the other side. A weak pull gives exactly 0.",
+                "Your weights shrink past zero and out the other side. "
+                "A weak pull gives exactly 0.",
             ),
             Mistake(
                 "hard threshold", "max(abs(pull) - penalty / 2, 0)",

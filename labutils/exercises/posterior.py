@@ -133,7 +133,8 @@ EXERCISES = (
             ),
             Mistake(
                 "A for A⁻¹", "np.linalg.inv(A)", "A",
-                "Surer weights make your predictions less sure. A is a precision, not a covariance.",
+                "Surer weights make your predictions less sure. "
+                "A is a precision, not a covariance.",
             ),
             Mistake(
                 "A inverted entry by entry", "np.linalg.inv(A)", "(1 / A)",
@@ -157,11 +158,13 @@ EXERCISES = (
             Mistake(
                 "upper Cholesky factor", "factor.T", "factor",
                 "Your factor is the wrong way round: the covariance comes out as LᵀL, not LLᵀ. "
-                "SciPy gives the upper factor by default, and draws stored as rows need a transpose.",
+                "SciPy gives the upper factor by default, and draws stored as rows "
+                "need a transpose.",
             ),
             Mistake(
                 "factor of A", _FACTOR, "np.linalg.cholesky(A)",
-                "Your draws have covariance A. That is the precision; the covariance is its inverse.",
+                "Your draws have covariance A. "
+                "That is the precision; the covariance is its inverse.",
             ),
             Mistake(
                 "no square root", _FACTOR, "np.linalg.inv(A)",

@@ -19,7 +19,7 @@ from labutils.reference.evidence import Evidence
 from labutils.reference.stopping import predict_one, quadratic_problem
 
 # The share of the specified model's lost log score that a model of the student's own may lose.
-_SHARE_ALLOWED = 0.6
+_SHARE_ALLOWED = 0.75
 
 
 def _stops(rng: Generator, n: int, querySpeed: float) -> dict[str, Any]:
@@ -29,7 +29,7 @@ def _stops(rng: Generator, n: int, querySpeed: float) -> dict[str, Any]:
 
 
 def _predictive_cases(rng: Generator) -> list[Case]:
-    # Beyond the data, noise and doubt about the curve are alike in size, so neither can be left out.
+    # Beyond the data, noise and doubt about the curve are alike in size, so both matter.
     outside, inside = _stops(rng, 30, 28.0), _stops(rng, 60, 13.5)
     awkward = _stops(rng, 25, 20)
     awkward["speed"] = awkward["speed"].astype(int)
@@ -38,7 +38,8 @@ def _predictive_cases(rng: Generator) -> list[Case]:
 
 def _wall_cases(rng: Generator) -> list[Case]:
     cases = _predictive_cases(rng)
-    for case, sds in zip(cases, (0.9, -1.1, 0.5), strict=True):
+    for case in cases:
+        sds = rng.choice([-1, 1]) * rng.uniform(0.6, 1.5)
         mean, sd = reference.stoppingPredictive(**case.arguments)
         case.arguments["wall"] = round(mean + sds * sd, 1)
     return cases
@@ -83,7 +84,7 @@ def _free_cases(rng: Generator) -> list[Case]:
         distance = mean + sd * ndtri(np.clip(levels, 0.003, 0.997))
         queries = np.repeat([number(rng, 6, 7), number(rng, 22, 24)], 2)
         mean, sd = _true_stop(queries)
-        walls = mean + sd * np.tile([-1.3, 1.3], 2)
+        walls = mean + sd * rng.choice([-1.3, 1.3], 2).repeat(2) * [1, -1, 1, -1]
         sweep = np.column_stack([queries, walls.round(1)]).tolist()
         cases.append(Case({"speed": speed, "distance": distance.round(1)}, sweep=sweep))
     return cases
@@ -182,11 +183,13 @@ EXERCISES = (
             ),
             Mistake(
                 "two-sided interval", "ppf(confidence)", "ppf((1 + confidence) / 2)",
-                "This is the top of a two-sided interval. Stopping short is no danger: use one tail.",
+                "This is the top of a two-sided interval. "
+                "Stopping short is no danger: use one tail.",
             ),
             Mistake(
                 "variance for sd", "sd * norm", "sd**2 * norm",
-                "Your margin scales with the variance. It should scale with the standard deviation.",
+                "Your margin scales with the variance. "
+                "It should scale with the standard deviation.",
             ),
             Mistake(
                 "cdf for its inverse", "norm.ppf", "norm.cdf",
@@ -199,7 +202,8 @@ EXERCISES = (
         STOPPING,
         _free_cases,
         "Your probabilities do not beat the specified model's by enough. In these data the spread "
-        "grows with speed: your model must be surer at low speeds and less sure at high ones.",
+        "grows with speed: your model must be surer at low speeds and less sure at high ones. "
+        "Its curve must still follow the data, so plot its residuals.",
         parts=("forecast",),
         expect=_beats_specified_model,
         resemble=comparisons.roughly,

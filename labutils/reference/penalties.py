@@ -36,7 +36,7 @@ def lassoWeights(theta: ArrayLike, y: ArrayLike, penalty: float) -> Array:
         return np.zeros_like(pull)
     # The dual is a least-distance problem, which non-negative least squares solves in finitely
     # many steps (Lawson and Hanson), so there is no convergence tolerance to choose.
-    r, size = np.linalg.qr(theta, mode="r"), np.linalg.norm(y)
+    r, size = np.asarray(np.linalg.qr(theta, mode="r")), np.linalg.norm(y)
     excess = (np.append(pull, -pull) - threshold) / size
     system = np.vstack([np.hstack([-r, r]), excess])
     multipliers = nnls(system, np.append(np.zeros(len(r)), 1), maxiter=100 * len(excess))[0]
