@@ -1,0 +1,49 @@
+"""An IPython shell for marking: no terminal, no installs, and capped output."""
+
+import io
+from typing import Any
+
+import matplotlib.pyplot as plt
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+_MAX_FIGURES = 6
+
+
+class Capture(io.TextIOBase):
+    """A cell's text and figures. Keeps one character past the limit, to show that it was cut."""
+
+    def __init__(self, limit: int, draw: bool) -> None:
+        self.text = io.StringIO()
+        self.figures: list[bytes] = []
+        self._room, self._draw = limit + 1, draw
+
+    def write(self, text: str) -> int:
+        self._room -= self.text.write(text[: self._room])
+        return len(text)
+
+    def show(self, *_: Any, **__: Any) -> None:
+        """Close the open figures, first keeping them as pictures if a marker will see them."""
+        try:
+            for number in plt.get_fignums()[: _MAX_FIGURES - len(self.figures)] * self._draw:
+                picture = io.BytesIO()
+                plt.figure(number).savefig(picture, format="png", dpi=80, bbox_inches="tight")
+                self.figures.append(picture.getvalue())
+        finally:
+            plt.close("all")
+
+
+class MarkingShell(InteractiveShell):
+    def system(self, cmd: str) -> None:
+        print(f"Shell commands are not run during marking: {cmd}")
+
+    def ask_exit(self) -> None:
+        raise SystemExit
+
+    def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
+        return None, "agg"
+
+
+def make_shell(folder: str) -> InteractiveShell:
+    config = Config({"HistoryManager": {"enabled": False}})
+    return MarkingShell.instance(config=config, ipython_dir=folder)

@@ -1,0 +1,115 @@
+"""Plain data between the two processes: arrays, numbers, strings and containers. Never a pickle."""
+
+import builtins
+import math
+import numbers
+from dataclasses import dataclass
+from typing import IO, Any
+
+import msgpack
+import numpy as np
+
+MAX_BYTES = 8 * 2**20
+_CONTAINERS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+
+
+class Broken(BaseException):
+    """The other side has gone, or has sent nonsense. No `except Exception` should hide that."""
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """What arrives in place of an object that is not plain data."""
+
+    type_name: str
+
+
+class Channel:
+    """Length-prefixed messages over a pair of byte streams."""
+
+    def __init__(self, reader: IO[bytes], writer: IO[bytes]) -> None:
+        self._reader, self._writer = reader, writer
+        self.received = 0
+
+    def send(self, *message: Any) -> None:
+        """Send a message, or raise ValueError if it is too large."""
+        data = msgpack.packb(_flatten(message), unicode_errors="replace")
+        if len(data) > MAX_BYTES:
+            raise ValueError(f"the value is larger than the limit of {MAX_BYTES >> 20} MB")
+        try:
+            self._writer.write(len(data).to_bytes(4) + data)
+            self._writer.flush()
+        except OSError as error:
+            raise Broken from error
+
+    def receive(self) -> Any:
+        try:
+            size = int.from_bytes(self._reader.read(4))
+            data = self._reader.read(size) if size <= MAX_BYTES else b""
+            message = msgpack.unpackb(data, list_hook=_rebuild, max_map_len=0, max_ext_len=0)
+        except Exception as error:
+            raise Broken from error
+        self.received += 1
+        return message
+
+
+def describe_error(error: BaseException) -> tuple[str, str]:
+    """Return the name of the nearest built-in class of `error`, and its message."""
+    kind = next(cls for cls in type(error).__mro__ if cls.__module__ == "builtins")
+    own_name = "" if kind is type(error) else f"{type(error).__name__}: "
+    return kind.__name__, own_name + str(error)[:2000]
+
+
+def rebuild_error(name: str, message: str) -> Exception:
+    """Return an ordinary exception like the one that the other side described."""
+    kind = getattr(builtins, name, None)
+    if isinstance(kind, type) and issubclass(kind, Exception):
+        try:
+            return kind(message)
+        except TypeError:
+            pass
+    return RuntimeError(message)
+
+
+def _flatten(value: Any) -> Any:
+    """Turn a value into msgpack's scalars and lists; each list begins with what it stands for."""
+    if value is None or type(value) in (bool, float, str, bytes):
+        return value
+    if type(value) is int:
+        return value if abs(value) < 2**63 else ["int", hex(value)]
+    if isinstance(value, dict):
+        return ["dict", *(_flatten(item) for item in value.items())]
+    for name, container in _CONTAINERS.items():
+        if isinstance(value, container):
+            return [name, *(_flatten(item) for item in value)]
+    if hasattr(value, "__array__") and not isinstance(value, type):
+        array = np.asarray(value)
+        if array.dtype.kind not in "biufcU":
+            return _flatten(array.tolist()) if array.dtype.kind == "O" else ["opaque", "array"]
+        if array.nbytes > MAX_BYTES:
+            raise ValueError(f"an array of shape {array.shape} is too large to be the answer")
+        kind = "scalar" if isinstance(value, np.generic) else "array"
+        return [kind, array.dtype.str, array.tobytes(), *array.shape]
+    if isinstance(value, numbers.Real):
+        return float(value)
+    if isinstance(value, complex):
+        return ["complex", value.real, value.imag]
+    return ["opaque", type(value).__name__]
+
+
+def _rebuild(items: list[Any]) -> Any:
+    match items:
+        case [("array" | "scalar") as kind, str(dtype), bytes(data), *shape]:
+            if np.dtype(dtype).kind not in "biufcU" or math.prod(filter(None, shape)) > MAX_BYTES:
+                raise ValueError("not a plain array")
+            array = np.frombuffer(data, dtype).reshape(shape).copy()
+            return array[()] if kind == "scalar" else array
+        case ["int", str(digits)]:
+            return int(digits, 16)
+        case ["complex", float(real), float(imaginary)]:
+            return complex(real, imaginary)
+        case ["opaque", str(name)]:
+            return Opaque(name)
+        case ["dict", *pairs]:
+            return dict(pairs)
+    return _CONTAINERS[items[0]](items[1:])

@@ -1,0 +1,233 @@
+"""Grading a class: find what changed, mark it in workers, and record it from this one process."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+import psutil
+from nbgrader.utils import parse_utc, rmtree
+
+import labkit
+import labsandbox
+from labsandbox import confine
+from labutils.errors import LabError
+from labutils.files import write_whole
+from labutils.grading.assignment import Assignment
+from labutils.grading.job import Paper, unmarkable
+from labutils.grading.launcher import Isolation
+from labutils.grading.ledger import Entry, Ledger
+from labutils.grading.limits import MB, Limits
+from labutils.grading.master import read_masters
+from labutils.grading.reading import Unreadable, list_files, read_file
+from labutils.grading.record import Record, digest, folder_digest, read_record, write_record
+from labutils.grading.registering import register
+from labutils.grading.results import Result, State
+from labutils.grading.workers import Workers
+
+# nbgrader's exchange needs these beside a student's marks and feedback.
+RECEIPTS = ("timestamp.txt", "submission_secret.txt")
+
+
+class Grader:
+    """The assignment as it stands in source/, with the gradebook open. Use it in a `with`."""
+
+    def __init__(self, assignment: Assignment, *, trust: bool = False, jobs: int = 0) -> None:
+        self.assignment = assignment
+        self.masters = read_masters(assignment.source, assignment.config)
+        self._limits = _limits(dict(assignment.config.Limits))
+        self._trust = trust or assignment.config.Grader.get("trust_submissions") is True
+        self._jobs = jobs or _processors()
+        self._verified = False
+        gradebook = assignment.gradebook()
+        register(gradebook, assignment.name, self.masters)
+        self.ledger = Ledger(gradebook, assignment.name)
+
+    def __enter__(self) -> "Grader":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if "_workers" in vars(self):
+            self._workers.close()
+        self.ledger.gradebook.close()
+
+    def why_stale(self, student: str, record: Record | None, entry: Entry | None) -> str:
+        """Say why the recorded marks do not describe the work in submitted/, if they do not."""
+        if not record or not entry or not record.paper:
+            return "not graded yet"
+        if record.submission != self._submission_digest(student):
+            return "the submission has changed since it was graded"
+        if record.paper != self._paper_digest:
+            return "the tests, the reference or the limits have changed since it was graded"
+        folder = self.assignment.autograded(student)
+        copies = all((folder / f"{master.name}.ipynb").is_file() for master in self.masters)
+        return "" if copies and entry.agrees_with(record.items) else "grading did not finish"
+
+    def outdated(self, students: list[str]) -> list[str]:
+        return [
+            student
+            for student in students
+            if self.why_stale(
+                student, read_record(self.assignment, student), self.ledger.read(student)
+            )
+        ]
+
+    def grade(self, students: list[str]) -> Iterator[str]:
+        """Grade these students, yielding each once their marks are safely recorded."""
+        if not students:
+            return
+        self.require_confinement()
+        by_folder = {self.assignment.submitted(student): student for student in students}
+        # Taken first, so that a change during grading is noticed next time.
+        digests = {student: self._submission_digest(student) for student in students}
+        model = [] if self._verified else [self.assignment.source]
+        held: list[tuple[Path, Result | Exception]] = []
+        for folder, result in self._workers.mark([*model, *by_folder]):
+            if folder in by_folder:
+                held.append((folder, result))
+            else:
+                self._check_model(result)
+            while self._verified and held:
+                folder, result = held.pop()
+                self._record(by_folder[folder], digests[by_folder[folder]], result)
+                yield by_folder[folder]
+
+    def verify(self) -> None:
+        """Raise LabError unless the model answers earn every automatic point."""
+        for _, result in self._workers.mark([self.assignment.source]):
+            self._check_model(result)
+
+    def require_confinement(self) -> None:
+        if (obstacle := confine.obstacle()) and not self._trust:
+            raise LabError(
+                f"Students' code cannot be confined here: {obstacle}. Grade on a Linux machine, "
+                "or, if you trust every submission with all your files, run "
+                "`reglab grade --trust-submissions`."
+            )
+
+    def _check_model(self, result: Result | Exception) -> None:
+        """A test that the model answer fails would give the whole class a wrong 0."""
+        if isinstance(result, Exception):
+            raise LabError(f"The grader could not run: {result!r}") from result
+        failing = [i.key for i in result.items if not i.manual and i.state is not State.RIGHT]
+        if failing:
+            raise LabError(
+                f"The model answers in source/ do not pass {', '.join(failing)}. "
+                "Run the notebook to see why. Tests get students' functions and plain data only."
+            )
+        self._verified = True
+
+    def _record(self, student: str, submission: str, outcome: Result | Exception) -> None:
+        """Write the record last: until it is there, a rerun grades this student again."""
+        assignment = self.assignment
+        crashed = isinstance(outcome, Exception)
+        result = (
+            outcome
+            if isinstance(outcome, Result)
+            else self._failed(f"the grader failed: {outcome!r}")
+        )
+        try:
+            timestamp = self._timestamp(student)
+        except (ValueError, OverflowError, Unreadable):
+            timestamp, result = None, self._failed("timestamp.txt does not hold a date and time")
+        previous, entry = read_record(assignment, student), self.ledger.read(student)
+        seen = previous.answers if previous else {}
+        answers = {
+            i.key: digest([i.answer]) for i in result.items if i.state is not State.NOT_GRADED
+        }
+        doubtful = {key for key in answers if answers[key] != seen.get(key)}
+        if previous and entry and not entry.agrees_with(previous.items):
+            # nbgrader clears the flags of a notebook that it cannot find under its own name.
+            doubtful |= set(previous.flagged)
+        if previous and previous.submission != submission:
+            # Marks given by hand for an unreadable file do not carry over to another one.
+            doubtful |= {item.key for item in result.items if item.state is State.NOT_GRADED}
+        if previous:
+            write_record(assignment, student, replace(previous, paper=""))
+        self._write_copies(student, result)
+        flagged = self.ledger.write(student, timestamp, result.items, doubtful)
+        paper = "" if crashed else self._paper_digest
+        record = Record(
+            submission,
+            paper,
+            result.items,
+            result.problems,
+            result.absent,
+            result.notes,
+            seen | answers,
+            flagged,
+        )
+        write_record(assignment, student, record)
+
+    def _failed(self, cause: str) -> Result:
+        return unmarkable(self.masters, cause)
+
+    def _timestamp(self, student: str) -> datetime | None:
+        path = self.assignment.submitted(student) / "timestamp.txt"
+        text = read_file(path, MB).decode("utf-8-sig").strip() if path.exists() else ""
+        return parse_utc(text or None)
+
+    def _write_copies(self, student: str, result: Result) -> None:
+        folder, submitted = self.assignment.autograded(student), self.assignment.submitted(student)
+        if folder.exists():
+            rmtree(str(folder))
+        for name, text in result.notebooks.items():
+            write_whole(folder / f"{name}.ipynb", text)
+        for name in RECEIPTS:
+            if (submitted / name).is_file() and not (submitted / name).is_symlink():
+                shutil.copyfile(submitted / name, folder / name)
+
+    def _submission_digest(self, student: str) -> str:
+        return folder_digest(self.assignment.submitted(student), self._limits.notebook_mb * MB)
+
+    @cached_property
+    def _files(self) -> dict[str, bytes]:
+        """What lies beside the notebooks in a release, apart from the kit."""
+        source, root = self.assignment.source, self.assignment.root
+        beside = {p: p.relative_to(source) for p in list_files(source) if p.suffix != ".ipynb"}
+        beside |= {path: path.relative_to(root) for path in list_files(root / "data")}
+        return {name.as_posix(): path.read_bytes() for path, name in beside.items()}
+
+    @cached_property
+    def _paper_digest(self) -> str:
+        here = Path(__file__).parent
+        packages = [here, here.with_name("exercises"), here.with_name("reference")]
+        packages += [Path(labkit.__path__[0]), Path(labsandbox.__path__[0])]
+        code = sorted(path for package in packages for path in package.rglob("*.py"))
+        code += sorted(
+            set(self.assignment.root.glob("*.py")) - {self.assignment.root / "nbgrader_config.py"}
+        )
+        files = [piece for item in self._files.items() for piece in item]
+        return digest([repr(self.masters), repr(self._limits), *files, *map(Path.read_bytes, code)])
+
+    @cached_property
+    def _workers(self) -> Workers:
+        assignment = self.assignment
+        isolation = Isolation(hidden=(assignment.root,), confine=not confine.obstacle())
+        paper = Paper(
+            self.masters, self._files, self._limits, isolation, assignment.root, assignment.source
+        )
+        return Workers(paper, self._jobs)
+
+
+def _limits(settings: dict[str, float]) -> Limits:
+    known = [field.name for field in fields(Limits)]
+    for name, value in settings.items():
+        if name not in known:
+            raise LabError(f"c.Limits.{name} is not a limit. Choose from {', '.join(known)}.")
+        if not isinstance(value, int | float) or value <= 0:
+            raise LabError(f"c.Limits.{name} must be a positive number, not {value!r}.")
+    whole = {name: int(value) for name, value in settings.items() if "seconds" not in name}
+    return Limits(**settings | whole)  # type: ignore[arg-type]
+
+
+def _processors() -> int:
+    process = psutil.Process()
+    return (
+        len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
+    )

@@ -1,0 +1,121 @@
+"""One job: a submission's folder in, marks and marker's notebooks out. It touches no database."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from labutils.grading.alignment import Alignment
+from labutils.grading.choosing import Choice, Submission
+from labutils.grading.items import marked_items, ungraded_items
+from labutils.grading.launcher import Isolation, Launcher
+from labutils.grading.limits import Limits
+from labutils.grading.marker_copy import marker_copy
+from labutils.grading.outline import Master, Role
+from labutils.grading.remote import OutOfTime, Remote
+from labutils.grading.results import Item, Result, State
+from labutils.grading.sitting import Sitting, Tested
+from labutils.grading.trusted import Examiner
+from labutils.grading.watchdog import Watchdog
+
+
+@dataclass(frozen=True)
+class Paper:
+    """All that is the same for every student. `files` lie beside the notebooks as they run."""
+
+    masters: list[Master]
+    files: dict[str, bytes]
+    limits: Limits
+    isolation: Isolation
+    root: Path
+    source: Path
+
+
+class Marker:
+    """Marks one submission after another, with one warm sandbox."""
+
+    def __init__(self, paper: Paper) -> None:
+        self._paper = paper
+        self.launcher = Launcher(paper.isolation, paper.limits)
+        self.watchdog = Watchdog(self.launcher, paper.limits)
+        self._examiner = Examiner(paper.masters)
+
+    def mark(self, folder: Path) -> Result:
+        paper = self._paper
+        submission = Submission(folder, paper.masters, paper.limits)
+        result, tested = Result(notes=submission.notes), Tested()
+        files = submission.support | paper.files
+        self.watchdog.seconds_used = 0
+        try:
+            for master in paper.masters:
+                choice = submission.choose(master)
+                if choice.problem:
+                    _add_problem(result, master, choice.problem)
+                    tested = tested.after(_functions(master), passed=False, usable=False)
+                    continue
+                if "" in choice.copies:
+                    result.absent.append(master.name)
+                sitting = self._best_copy(choice, tested, files)
+                _add(result, master, choice.notes, marked_items(sitting), sitting)
+                tested, files = sitting.tested, files | {f"{master.name}.ipynb": sitting.saved()}
+        except OutOfTime:
+            limit = paper.limits.submission_seconds
+            return unmarkable(paper.masters, f"the submission ran for more than {limit:g} seconds")
+        finally:
+            self.launcher.kill()
+        return result
+
+    def _best_copy(self, choice: Choice, tested: Tested, files: dict[str, bytes]) -> Sitting:
+        """Where several copies have work in them, the student gets the benefit of the doubt."""
+        sittings = {name: self._sit(copy, tested, files) for name, copy in choice.copies.items()}
+        name = max(sittings, key=lambda name: _prospects(sittings[name]))
+        master = sittings[name].alignment.master
+        if name and name != f"{master.name}.ipynb":
+            choice.notes.append(f"marked from {name}")
+        if others := [other for other in sittings if other != name]:
+            choice.notes.append(f"{name} scored no less than {', '.join(others)}, so it counts")
+        choice.notes += sittings[name].alignment.repairs() if name else []
+        return sittings[name]
+
+    def _sit(self, alignment: Alignment, tested: Tested, files: dict[str, bytes]) -> Sitting:
+        right = self._examiner.right_function
+        sitting = Sitting(alignment, tested)
+        sitting.run(
+            Remote(self.launcher, self.watchdog, self._paper.limits, files, right), self._examiner
+        )
+        return sitting
+
+
+def unmarkable(masters: list[Master], cause: str) -> Result:
+    """Return the result for a submission of which nothing could be graded."""
+    result = Result()
+    for master in masters:
+        _add_problem(result, master, cause)
+    return result
+
+
+def _add_problem(result: Result, master: Master, cause: str) -> None:
+    result.problems[master.name] = cause
+    items = ungraded_items(master)
+    result.items += items.values()
+    result.notebooks[master.name] = marker_copy(master, [f"Not graded: {cause}."], items, None)
+
+
+def _add(
+    result: Result, master: Master, notes: list[str], items: dict[int, Item], sitting: Sitting
+) -> None:
+    stops = {output.stopped for output in sitting.outputs.values() if output.stopped}
+    notes = notes + [f"a statement {stop}, and was left out" for stop in sorted(stops)]
+    result.items += items.values()
+    result.notes += [f"{master.name}: {note}" for note in notes]
+    result.notebooks[master.name] = marker_copy(master, notes, items, sitting)
+
+
+def _functions(master: Master) -> frozenset[str]:
+    return frozenset(
+        n for index in master.indices(Role.ANSWER) for n in master.cells[index].functions
+    )
+
+
+def _prospects(sitting: Sitting) -> float:
+    """Return the most that this copy can score, once its written answers are marked."""
+    items = marked_items(sitting).values()
+    return sum(i.points if i.state is State.FOR_MARKER else i.score or 0 for i in items)

@@ -1,0 +1,47 @@
+"""What marking one submission gives."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class State(StrEnum):
+    RIGHT = "right"
+    WRONG = "wrong"
+    BLANK = "not attempted"
+    STOPPED = "stopped"
+    FOR_MARKER = "for the marker"
+    NOT_GRADED = "could not be graded"
+
+
+@dataclass(frozen=True)
+class Item:
+    """One of nbgrader's graded cells. All its text is safe to show to the student."""
+
+    notebook: str
+    cell: str  # the grade_id that carries the points
+    name: str
+    points: float
+    manual: bool
+    section: str
+    state: State
+    score: float | None = None
+    answer: str = ""
+    answer_cells: tuple[str, ...] = ()  # the grade_ids that carry the marker's comments
+    mistake: str = ""
+    hint: str = ""
+    follows: tuple[str, ...] = ()  # wrong earlier functions that right ones stood in for
+
+    @property
+    def key(self) -> str:
+        return f"{self.notebook}/{self.cell}"
+
+
+@dataclass
+class Result:
+    """`problems` maps a notebook to why it could not be graded; `notes` are the repairs made."""
+
+    items: list[Item] = field(default_factory=list)
+    problems: dict[str, str] = field(default_factory=dict)
+    absent: list[str] = field(default_factory=list)  # notebooks that were not handed in
+    notes: list[str] = field(default_factory=list)
+    notebooks: dict[str, str] = field(default_factory=dict)

@@ -1,0 +1,103 @@
+"""Running jobs in parallel, so that no submission can stop the batch or outlive it."""
+
+import atexit
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from pathlib import Path
+
+import psutil
+from threadpoolctl import threadpool_limits
+
+from labkit import mode
+from labutils.grading.job import Marker, Paper
+from labutils.grading.limits import MB
+from labutils.grading.results import Result
+
+# Room for the trusted side, which computes on sizes that a student's code may choose.
+_TRUSTED_MEMORY = 768 * MB
+_marker: Marker
+
+
+class Workers:
+    """Worker processes, started when first needed."""
+
+    def __init__(self, paper: Paper, count: int) -> None:
+        self._paper, self._count = paper, count
+        self._pool: ProcessPoolExecutor | None = None
+
+    def mark(self, folders: Iterable[Path]) -> Iterator[tuple[Path, Result | Exception]]:
+        """Yield results as they come. An exception is the grader's failure, not the student's."""
+        waiting = deque(folders)
+        failed: list[Path] = []
+        running: dict[Future[Result], Path] = {}
+        while waiting or running:
+            # A short queue keeps the workers busy and memory flat.
+            while waiting and len(running) < 2 * self._count and not failed:
+                running[self._submit(waiting[0])] = waiting[0]
+                waiting.popleft()
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                folder = running.pop(future)
+                if future.exception():
+                    failed.append(folder)
+                else:
+                    yield folder, future.result()
+            # One worker's death fails every job in flight, so each gets a second try alone.
+            while failed and not running:
+                self.close()
+                future = self._submit(failed[-1])
+                error = future.exception()
+                yield failed.pop(), error if isinstance(error, Exception) else future.result()
+                if error:
+                    self.close()
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+            self._pool = None
+
+    def _submit(self, folder: Path) -> Future[Result]:
+        if self._pool is None:
+            context = multiprocessing.get_context("spawn")
+            self._pool = ProcessPoolExecutor(self._count, context, _start, (self._paper,))
+        try:
+            return self._pool.submit(_mark, folder)
+        except RuntimeError as broken:
+            future: Future[Result] = Future()
+            future.set_exception(broken)
+            return future
+
+
+def _start(paper: Paper) -> None:
+    global _marker
+    _marker = Marker(paper)
+    atexit.register(_marker.launcher.close)
+    signal.signal(signal.SIGINT, _marker.watchdog.interrupt)
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    threadpool_limits(1)
+    os.environ.update({mode.VARIABLE: mode.GRADING, "MPLBACKEND": "agg"})
+    # Tests may open the assignment's files, and import the course's own modules.
+    os.chdir(paper.source)
+    sys.path.append(str(paper.root))
+    if sys.platform == "linux":
+        me = psutil.Process()
+        ceiling = me.rlimit(psutil.RLIMIT_AS)[1]
+        if ceiling == psutil.RLIM_INFINITY:
+            me.rlimit(psutil.RLIMIT_AS, (me.memory_info().vms + _TRUSTED_MEMORY, ceiling))
+
+
+def _follow_parent() -> None:
+    """Leave no process behind if the grader is killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        _marker.launcher.kill()
+        os._exit(1)
+
+
+def _mark(folder: Path) -> Result:
+    return _marker.mark(folder)
