@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from labutils.course.origin import Origin
+from labutils.grading.results import Item
 
 
 class Status(StrEnum):
@@ -11,6 +12,17 @@ class Status(StrEnum):
     NEEDS_MARKING = "needs-marking"
     NEEDS_ATTENTION = "needs-attention"
     MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class Line:
+    """One exercise or question, with the gradebook's mark for it and the marker's comment."""
+
+    item: Item
+    score: float | None
+    waiting: bool
+    by_hand: bool
+    comment: str
 
 
 @dataclass(frozen=True)
@@ -23,3 +35,20 @@ class Standing:
     score: float | None = None
     origin: Origin = field(default_factory=Origin)
     note: str = ""
+    lines: tuple[Line, ...] = ()
+    days_late: int = 0
+    penalty: float = 0
+    # Notebooks that could not be graded, and why.
+    problems: dict[str, str] = field(default_factory=dict)
+    repairs: tuple[str, ...] = ()
+
+    @property
+    def auto_score(self) -> float | None:
+        if self.score is None:
+            return None
+        return sum(line.item.score or 0 for line in self.lines if not line.item.manual)
+
+
+def points(value: float | None) -> str:
+    """Write a mark with no needless decimals."""
+    return "" if value is None else f"{round(value, 2):g}"
