@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from labkit.keys import Case, Key, Signature
+from labkit.keys import Key, Signature
 from labkit.targets import Array, Target
 from labkit.trials import Function, Trial, borrowed_variables
 
@@ -23,16 +23,12 @@ GENERAL = {
     "transposed": "Your matrix is transposed: its rows and columns are the wrong way round.",
     "parts out of order": "The values are right but in the wrong order. See the docstring.",
     "not a number": (
-        "Your result contains NaN or infinity. Look for a division by zero, an overflow, or the "
-        "root or logarithm of a negative number."
+        "Your result contains NaN or infinity. Look for a division by zero, the root of a negative "
+        "number, or the logarithm of zero: a product of many small numbers underflows to zero."
     ),
-    "column input": (
-        "Your function is right for flat vectors but not for columns of shape (n, 1). Flatten "
-        "each vector argument first."
-    ),
-    "integer input": (
-        "Your function is right for floats but not for integers: an integer array rounds what is "
-        "stored in it. Convert the arguments to float first."
+    "extra results": (
+        "Your result is right, but comes in a tuple with other things. Routines such as `lstsq` "
+        "return several values: pick out the one that you need."
     ),
 }
 
@@ -46,7 +42,11 @@ def cause(
     if fitting:
         best = max(fitting, key=lambda m: sum(_fits(m, r, i) for i, r in enumerate(runs)))
         return best.name, best.hint
-    name = _general_cause(function, key.cases[failed], run, key.expected[failed])
+    case = key.cases[failed]
+    name = _general_cause(function, run, key.expected[failed])
+    # Having passed the plain cases, it is unlikely to be misusing a notebook variable.
+    if case.awkward and name in ("", "notebook variable"):
+        return case.awkward, case.hint
     return name, GENERAL.get(name, key.advice)
 
 
@@ -78,7 +78,7 @@ def _fits(mistake: Signature, run: Trial, index: int) -> bool:
     return bool(mistake.results[index]) and all(run.matches(mistake.results[index]))
 
 
-def _general_cause(function: Function, case: Case, run: Trial, targets: list[Target]) -> str:
+def _general_cause(function: Function, run: Trial, targets: list[Target]) -> str:
     pairs = list(zip(targets, run.parts, strict=False))
     if run.result is None and run.error is None:
         return "no return value"
@@ -88,8 +88,10 @@ def _general_cause(function: Function, case: Case, run: Trial, targets: list[Tar
         return "transposed"
     if pairs and all(any(target.accepts(part) for part in run.parts) for target in targets):
         return "parts out of order"
-    if case.awkward:
-        return f"{case.awkward} input"
+    if isinstance(run.result, tuple) and len(targets) == 1:
+        arrays = [item for item in run.result if isinstance(item, np.ndarray)]
+        if any(item.dtype.kind == "f" and targets[0].accepts(item) for item in arrays):
+            return "extra results"
     if borrowed_variables(function):
         return "notebook variable"
     return "not a number" if any(not np.isfinite(part).all() for part in run.parts) else ""

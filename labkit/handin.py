@@ -68,6 +68,7 @@ def pack(seconds: float = TIME_LIMIT) -> Path | None:
         print(f"Cannot write {archive}: {error.strerror}. Close it if it is open, and try again.")
         return None
     print(f"Packed {len(readable)} of {len(NOTEBOOKS)} notebooks. Upload this file: {archive}")
+    print("It holds them as last SAVED. If you have typed since, save and run this again.")
     if not complete:
         print("You can hand it in as it is, or mend what is listed, save, and run this again.")
     return archive
@@ -135,7 +136,7 @@ def _rehearse(path: Path, stem: str) -> Iterator[tuple[str, str]]:
     from IPython.core.interactiveshell import InteractiveShell
     from traitlets.config import Config
 
-    from labkit.selfcheck import verdicts
+    from labkit.selfcheck import headline, verdicts
 
     shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     # A bare shell has no event loop, which `%matplotlib inline` would ask for.
@@ -158,10 +159,13 @@ def _rehearse(path: Path, stem: str) -> Iterator[tuple[str, str]]:
     judged = verdicts(shell.user_ns, stem)
     if not judged:
         yield "problem", "Nothing was checked. Use the labkit folder that came with the notebooks."
-    if blank := [name for name, verdict in judged.items() if verdict.state == "not attempted"]:
+    unfinished = {name: v for name, v in judged.items() if v.state == "not attempted"}
+    if blank := [name for name, verdict in unfinished.items() if not verdict.waiting_for]:
         yield "problem", f"Not attempted: {', '.join(blank)}"
     for name, verdict in judged.items():
-        if verdict.state == "wrong":
+        if verdict.waiting_for:
+            yield "problem", headline(name, verdict)
+        elif verdict.state == "wrong":
             yield "problem", f"{name} fails its check: {verdict.message}"
     yield "finished", ""
 

@@ -17,6 +17,8 @@ class Verdict:
     mistake: str = ""
     hint: str = ""
     seen: str = ""
+    # The earlier function whose stub was reached, if this one's own was not.
+    waiting_for: str = ""
 
     @property
     def message(self) -> str:
@@ -33,7 +35,7 @@ def judge(
     for case in key.cases:
         runs.append(trials.run(function, case, len(key.parts)))
         if stub := trials.unattempted(runs[-1].error):
-            return Verdict("not attempted", seen=_waiting_for(stub, key.name))
+            return _unfinished(stub, key.name)
     passed = [run.matches(targets) for run, targets in zip(runs, key.expected, strict=True)]
     failures = [index for index, parts in enumerate(passed) if not all(parts)]
     if not failures:
@@ -51,7 +53,10 @@ def _credit(key: Key, passed: list[list[bool]]) -> float:
     return sum(halves) / len(halves)
 
 
-def _waiting_for(stub: str, name: str) -> str:
-    if stub == name:
-        return "Replace `raise NotImplementedError()` with your code, run that cell, then this one."
-    return f"It needs `{stub}`, which still has its `raise NotImplementedError()`. Do that first."
+def _unfinished(stub: str, name: str) -> Verdict:
+    if stub != name:
+        return Verdict("not attempted", seen="Write that function first.", waiting_for=stub)
+    seen = (
+        "It still reaches `raise NotImplementedError()`. Replace that line, and run its cell again."
+    )
+    return Verdict("not attempted", seen=seen)

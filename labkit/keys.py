@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from labkit.targets import Close, Draws, Forecast, Region, Runaway, Target
+from labkit.targets import Close, Draws, Forecast, Region, Repeatable, Runaway, Target
 
 FILENAME = "cases.json"
 
@@ -19,8 +19,10 @@ class Case:
     """Arguments for one call, by name and in order."""
 
     arguments: dict[str, Any]
-    # How these arguments differ from flat float arrays. Failing only such cases costs half.
+    # For a case that tests care more than mathematics: the slip that it catches, and the hint for
+    # it. Failing only such cases costs half.
     awkward: str = ""
+    hint: str = ""
     # Further arguments: the function is called once for each row, and the results are stacked.
     sweep: list[list[float]] = field(default_factory=list)
 
@@ -50,7 +52,7 @@ class Key:
 
 _RECORDS = {
     record.__name__: record
-    for record in (Case, Signature, Key, Close, Draws, Forecast, Region, Runaway)
+    for record in (Case, Signature, Key, Close, Draws, Forecast, Region, Repeatable, Runaway)
 }
 
 

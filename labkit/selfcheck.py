@@ -3,19 +3,14 @@
 import inspect
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any
 
 from labkit import diagnosis, keys, mode, notes
 from labkit.judging import Verdict, judge
-from labkit.trials import Function, unattempted
+from labkit.trials import Function, global_names, unattempted
 
-__all__ = ["check", "first_unready", "needs", "progress", "unattempted", "verdicts"]
-
-_HEADLINES = {
-    "right": "is right.",
-    "wrong": "is not right yet.",
-    "not attempted": "is not attempted.",
-}
+__all__ = ["check", "first_unready", "headline", "needs", "progress", "unattempted", "verdicts"]
 
 
 def check(function: Function) -> None:
@@ -36,7 +31,9 @@ def check(function: Function) -> None:
         notes.show("info", f"There is no self-check for `{name}` here.{where}")
         return
     verdict = judge(function, key)
-    text = f"`{name}` {_HEADLINES[verdict.state]}\n{verdict.message}".strip()
+    # An earlier mistake would make this function's own hint misleading.
+    upstream = verdict.state == "wrong" and first_unready(_exercises_called(function))
+    text = f"{headline(name, verdict)}\n{upstream or verdict.message}".strip()
     notes.show(verdict.state, text)
     if mode.validating() and verdict.state != "right":
         raise AssertionError(text)
@@ -67,15 +64,21 @@ def first_unready(functions: Iterable[Function]) -> str | None:
         key = keys.stored().get(getattr(function, "__name__", ""))
         if key is None:
             continue
-        state = judge(function, key).state
-        if state == "not attempted":
-            return _not_written(key.name, key.notebook)
-        if state == "wrong":
-            return (
-                f"This uses `{key.name}` (in {key.notebook}), which does not pass its check yet, "
-                "so the result may be wrong."
+        verdict = judge(function, key)
+        if verdict.state == "not attempted":
+            return _not_written(verdict.waiting_for or key.name)
+        if verdict.state == "wrong":
+            return first_unready(_exercises_called(function)) or (
+                f"This uses {_located(key.name)}, which does not pass its own check yet. "
+                "Mend that first."
             )
     return None
+
+
+def headline(name: str, verdict: Verdict) -> str:
+    if verdict.waiting_for:
+        return f"`{name}` is waiting for {_located(verdict.waiting_for)}."
+    return f"`{name}` is {'not right yet' if verdict.state == 'wrong' else verdict.state}."
 
 
 def verdicts(namespace: dict[str, Any], notebook: str) -> dict[str, Verdict]:
@@ -99,15 +102,30 @@ def progress() -> None:
     right = sum(verdict.state == "right" for verdict in results.values())
     lines = [
         f"{right} of {len(results)} exercises are right.",
-        *(f"{notes.sign(v.state)} `{name}` {_HEADLINES[v.state]}" for name, v in results.items()),
+        *(f"{notes.sign(v.state)} {headline(name, v)}" for name, v in results.items()),
         "The written answers are marked by a person. Remember to save the notebook.",
     ]
     notes.show("right" if right == len(results) else "info", "\n".join(lines))
 
 
-def _not_written(name: str, notebook: str = "") -> str:
-    where = f" (in {notebook})" if notebook else ""
-    return f"This needs `{name}`{where}, which is not attempted yet. Write it, then run this again."
+def _not_written(name: str) -> str:
+    return (
+        f"This needs {_located(name)}, which is not attempted yet. Write it, then run this again."
+    )
+
+
+def _located(name: str) -> str:
+    key = keys.stored().get(name)
+    return f"`{name}` (in {key.notebook})" if key else f"`{name}`"
+
+
+def _exercises_called(function: Function) -> list[Function]:
+    """Return the earlier exercises' functions that `function` names."""
+    if not hasattr(function, "__code__"):
+        return []
+    named, namespace = global_names(function.__code__), function.__globals__
+    earlier = takewhile(lambda name: name != function.__name__, keys.stored())
+    return [namespace[name] for name in earlier if name in named and name in namespace]
 
 
 def _exercise_name(function: Function, namespace: dict[str, Any]) -> str:

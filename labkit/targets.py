@@ -118,16 +118,35 @@ class Draws(Target):
     def complaint(self, result: Array) -> str:
         white = (result - self.mean) @ self.whitener
         root, p = np.sqrt(self.count), len(self.mean)
+        if not root * np.abs(np.cov(white.T) - np.eye(p)).max() < 8:
+            return "has the wrong covariance"
         if not root * np.abs(white.mean(axis=0)).max() < 6:
             return f"has column means {result.mean(axis=0).round(3)}, not {self.mean.round(3)}"
-        if not root * np.abs(np.cov(white.T) - np.eye(p)).max() < 8:
-            return "has the right mean but the wrong covariance"
         if not root * abs(kurtosis(white) - self.kurtosis) < 8 * np.sqrt(8 * p * (p + 2)):
             return "has the right mean and covariance, but is not Gaussian in shape"
         return ""
 
     def _contains(self, result: Array) -> bool:
         return not self.complaint(result)
+
+
+@dataclass(frozen=True)
+class Repeatable(Target):
+    """Three samples: two from one seed, which agree, and one from another, which does not."""
+
+    count: int
+    p: int
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return 3, self.count, self.p
+
+    def complaint(self, result: Array) -> str:
+        same = np.array_equal(result[0], result[1])
+        return "is the same for two seeds" if same else "differs between two calls with one seed"
+
+    def _contains(self, result: Array) -> bool:
+        return np.array_equal(result[0], result[1]) and not np.array_equal(result[0], result[2])
 
 
 def kurtosis(rows: Array) -> float:

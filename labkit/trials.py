@@ -68,15 +68,15 @@ def borrowed_variables(function: Function) -> list[str]:
         return getattr(function, "borrowed_variables", [])
     return sorted(
         name
-        for name in _global_names(function.__code__)
+        for name in global_names(function.__code__)
         if isinstance(function.__globals__.get(name), np.ndarray | int | float | list)
         and not (name.isupper() and len(name) > 1)
     )
 
 
-def _global_names(code: CodeType) -> set[str]:
+def global_names(code: CodeType) -> set[str]:
     names = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
-    return names.union(*(_global_names(c) for c in code.co_consts if isinstance(c, CodeType)))
+    return names.union(*(global_names(c) for c in code.co_consts if isinstance(c, CodeType)))
 
 
 def _numeric_parts(result: Any, count: int) -> list[Array]:

@@ -1,7 +1,23 @@
+import shutil
+
 import pytest
+from classroom import Marked, Work, configure
+from hypothesis import HealthCheck, settings
 
 from labutils.course.build import build
-from labutils.course.folder import init_course
+from labutils.course.folder import init_course, open_course
+from labutils.files import write_all
+from labutils.grading.grader import Grader
+from labutils.grading.master import read_masters
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +26,42 @@ def built(tmp_path_factory):
     assignment = init_course(tmp_path_factory.mktemp("built"))
     build(assignment, solutions=False)
     return assignment
+
+
+@pytest.fixture
+def course(built, tmp_path):
+    """A built course that a test may change."""
+    return open_course(shutil.copytree(built.root, tmp_path / "course"))
+
+
+@pytest.fixture(scope="session")
+def masters(built):
+    return read_masters(built.source)
+
+
+@pytest.fixture
+def work(masters):
+    """A student's three notebooks, with every answer right."""
+    return Work(masters)
+
+
+@pytest.fixture(scope="session")
+def grader(built, tmp_path_factory):
+    """One warm grader, with a short time limit."""
+    root = shutil.copytree(built.root, tmp_path_factory.mktemp("warm") / "course")
+    with Grader(configure(open_course(root), "c.Limits.cell_seconds = 2"), jobs=1) as warm:
+        yield warm
+
+
+@pytest.fixture(scope="session")
+def mark(grader, tmp_path_factory):
+    """Mark files, a Work or a folder as one submission, with no gradebook involved."""
+
+    def mark_submission(files):
+        folder = files if hasattr(files, "is_dir") else tmp_path_factory.mktemp("submission")
+        if folder is not files:
+            write_all(folder, files.files() if isinstance(files, Work) else files)
+        ((_, result),) = grader.workers.mark([folder])
+        return Marked(result)
+
+    return mark_submission

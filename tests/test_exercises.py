@@ -77,6 +77,7 @@ def test_blank_and_memorised_answers_get_nothing(public, name):
     ]
     memorised = itertools.cycle([getattr(labutils, name)(*call) for call in calls])
     assert judge(lambda *_: next(memorised), public[name]).state == "right"
+    memorised = itertools.cycle([getattr(labutils, name)(*call) for call in calls])
     assert labutils.mark(name, lambda *_: next(memorised), 5) == 0
 
 
@@ -96,6 +97,30 @@ def test_mistakes_that_any_exercise_can_suffer(both, body, mistake):
     source = f"inputs = np.arange(3.0)\ndef polyFeatureGen(x, p):\n    {body}"
     for verdict in both("polyFeatureGen", define(source, "polyFeatureGen")):
         assert (verdict.state, verdict.mistake) == ("wrong", mistake)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "mistake"),
+    [
+        (
+            "crossValidationError",
+            "in np.unique(folds)",
+            "in range(max(folds) + 1)",
+            "fold labels assumed",
+        ),
+        ("drawWeights", "default_rng(seed)", "default_rng(0)", "seed ignored"),
+        ("drawWeights", "default_rng(seed)", "default_rng()", "seed ignored"),
+        ("weightedBasis", "np.ravel(w)", "np.ravel(w).astype(theta.dtype)", "integer input"),
+    ],
+)
+def test_a_slip_that_shows_only_on_awkward_input_costs_half(both, name, old, new, mistake):
+    for verdict in both(name, define(answers.sources("plain")[name].replace(old, new), name)):
+        assert (verdict.fraction, verdict.mistake) == (0.5, mistake)
+
+
+def test_a_result_wrapped_in_a_tuple_is_pointed_out(both):
+    for verdict in both("maxLikelihoodWeights", np.linalg.lstsq):
+        assert verdict.mistake == "extra results"
 
 
 def test_parts_earn_their_share():
@@ -135,7 +160,7 @@ def test_every_matrix_in_a_case_is_well_conditioned(public):
 def test_right_samplers_pass_with_any_seed():
     key = EXERCISES["drawWeights"].hidden_key
     for seed in range(150):
-        sampler = lambda mean, A, count, _, seed=seed: labutils.drawWeights(mean, A, count, seed)  # noqa: E731
+        sampler = lambda m, A, n, s, by=seed: labutils.drawWeights(m, A, n, s + 1000 * by)  # noqa: E731
         assert judge(sampler, key).state == "right"
 
 

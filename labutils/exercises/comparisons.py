@@ -7,7 +7,7 @@ import numpy as np
 
 from labkit import trials
 from labkit.keys import Case
-from labkit.targets import Array, Close, Draws, Region, Target, kurtosis
+from labkit.targets import Array, Close, Draws, Region, Repeatable, Target, kurtosis
 from labutils.reference.evidence import Evidence
 
 Comparison = Callable[[trials.Function, Case, int], list[Target]]
@@ -43,13 +43,17 @@ def with_covariances(function: trials.Function, case: Case, count: int) -> list[
 
 def gaussian_draws(_: trials.Function, case: Case, __: int) -> list[Target]:
     """Accept any sample from N(mean, A⁻¹)."""
-    mean, precision, count, _seed = case.arguments.values()
+    mean, precision, count, *_seed = case.arguments.values()
     p = len(precision)
+    if case.sweep:
+        return [Repeatable(count, p)]
     return [Draws(np.ravel(mean).astype(float), np.linalg.cholesky(precision), p * (p + 2), count)]
 
 
 def similar_draws(function: trials.Function, case: Case, count: int) -> list[Target]:
     """Accept any sample with the moments of a much larger one from `function`."""
+    if case.sweep:
+        return []
     larger = replace(case, arguments=case.arguments | {"count": 60_000})
     return [
         Draws(

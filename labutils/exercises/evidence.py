@@ -55,6 +55,14 @@ EXERCISES = (
                 "Your ln det A has the wrong sign. A is the precision, not the covariance.",
             ),
             Mistake(
+                "determinant's sign for its logarithm", "slogdet(A)[1]", "slogdet(A)[0]",
+                "`slogdet` returns the sign, then the logarithm. You have taken the sign.",
+            ),
+            Mistake(
+                "both results of slogdet", "slogdet(A)[1]", "slogdet(A)",
+                "`slogdet` returns two numbers, so you do too. Only the second is the logarithm.",
+            ),
+            Mistake(
                 "n and p swapped", "n, p = theta.shape", "p, n = theta.shape",
                 "n and p are swapped. Θ has a row for each point and a column for each feature.",
             ),

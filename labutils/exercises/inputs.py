@@ -53,10 +53,18 @@ def plain(**arguments: Any) -> Case:
 
 
 def whole(**arguments: Any) -> Case:
-    return Case(arguments, awkward="integer")
+    hint = (
+        "Your function is right for floats but not for integers: an integer array rounds what is "
+        "stored in it. Convert the arguments to float first."
+    )
+    return Case(arguments, "integer input", hint)
 
 
 def columns(names: str, **arguments: Any) -> Case:
     """Return a case in which the vectors listed in `names` arrive as columns."""
     shaped = {name: arguments[name].reshape(-1, 1) for name in names.split()}
-    return Case(arguments | shaped, awkward="column")
+    hint = (
+        "Your function is right for flat vectors but not for columns of shape (n, 1). Flatten each "
+        "vector argument, and any vector that an earlier function of yours returns."
+    )
+    return Case(arguments | shaped, "column input", hint)

@@ -73,6 +73,12 @@ def _validation_cases(rng: Generator) -> list[Case]:
         plain(**problem(rng, 22, 3), folds=rng.permutation(np.arange(22) % 5)),
         columns("y", **problem(rng, 11, 2), folds=np.arange(11) % 4),
         whole(**integer_problem(rng, 13, 2), folds=np.arange(13) % 3),
+        Case(
+            problem(rng, 10, 2) | {"folds": np.array([7, -2, 12])[np.arange(10) % 3]},
+            "fold labels assumed",
+            "You assume that the labels are 0, 1, 2, …. "
+            "Loop over the labels that occur in `folds`.",
+        ),
     ]
 
 
@@ -146,6 +152,14 @@ EXERCISES = (
             Mistake(
                 "mean for sum", "np.sum", "np.mean",
                 "You use the mean squared error. Log-likelihoods add over points, so use the sum.",
+            ),
+            Mistake(
+                "norm not squared", "np.sum(residual**2)", "np.linalg.norm(residual)",
+                "You use the length of the residual vector. The formula needs its square.",
+            ),
+            Mistake(
+                "π outside the logarithm", "np.log(2 * np.pi)", "np.log(2) * np.pi",
+                "The logarithm is of the whole product 2π.",
             ),
             Mistake(
                 "β as a variance", "n = len(y)", "n, beta = len(y), 1 / beta",

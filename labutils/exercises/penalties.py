@@ -92,7 +92,8 @@ EXERCISES = (
         reference.lassoWeights,
         BAYESIAN,
         _penalty_cases,
-        "Each update solves a problem in one weight: shrink its pull towards zero, then rescale.",
+        "Each update solves a problem in one weight: shrink its overlap "
+        "towards zero, then rescale.",
         parts=("weight vector",),
         mistakes=(
             Mistake(
@@ -103,7 +104,7 @@ EXERCISES = (
             Mistake(
                 "no stop at zero", "max(abs(pull) - penalty / 2, 0)", "(abs(pull) - penalty / 2)",
                 "Your weights shrink past zero and out the other side. "
-                "A weak pull gives exactly 0.",
+                "A weak overlap gives exactly 0.",
             ),
             Mistake(
                 "hard threshold", "max(abs(pull) - penalty / 2, 0)",
@@ -111,8 +112,18 @@ EXERCISES = (
                 "You zero the weak weights but leave the others whole. They shrink too.",
             ),
             Mistake(
+                "y for the residual", "(y - theta @ w + column * w[j])", "y",
+                "Each weight is fitted to y alone. "
+                "It should explain what the other features leave.",
+            ),
+            Mistake(
+                "weak weights left alone", "            w[j] = np.sign",
+                "            if abs(pull) > penalty / 2:\n                w[j] = np.sign",
+                "When a feature's overlap is weak you leave its old weight. It should become zero.",
+            ),
+            Mistake(
                 "sign lost", "np.sign(pull) * max(abs(pull)", "max((pull)",
-                "None of your weights is negative. Shrink the pull's size, and keep its sign.",
+                "None of your weights is negative. Shrink the overlap's size, and keep its sign.",
             ),
         ),
     ),

@@ -53,6 +53,12 @@ def _draw_cases(rng: Generator) -> list[Case]:
         plain(**posterior(2), seed=int(rng.integers(1000))),
         plain(**posterior(3), seed=int(rng.integers(1000))),
         columns("mean", **posterior(3), seed=int(rng.integers(1000))),
+        Case(
+            posterior(2) | {"count": 3},
+            "seed ignored",
+            "The same seed must give the same draws, and another seed different ones.",
+            sweep=[[5], [5], [6]],
+        ),
     ]
 
 
@@ -64,7 +70,7 @@ EXERCISES = (
         reference.weightPosterior,
         BAYESIAN,
         hyperparameter_cases,
-        "Get A right first, since the mean depends on it. It is p × p: data term plus prior term.",
+        "A is p × p: a data term plus a prior term. The mean then solves a linear system in A.",
         parts=("mean", "A"),
         expect=comparisons.with_covariances,
         mistakes=(
@@ -101,6 +107,10 @@ EXERCISES = (
                 "You return the covariance. The exercise asks for the precision A, its inverse.",
             ),
             Mistake(
+                "A inverted entry by entry", "np.linalg.solve(A, ", "(1 / A) @ (",
+                "Your A is right, but `A ** -1` and `1 / A` invert each entry, not the matrix.",
+            ),
+            Mistake(
                 "mean without the inverse", "np.linalg.solve(A, ", "A @ (",
                 "Your mean is multiplied by A, where the formula has A⁻¹.",
             ),
@@ -110,7 +120,8 @@ EXERCISES = (
         reference.predictiveDistribution,
         BAYESIAN,
         _predictive_cases,
-        "For m query rows, the mean has m entries and both covariances are m × m.",
+        "The weights' covariance passes through the query features on both sides. "
+        "Noise comes last.",
         parts=("mean", "latentCov", "observationCov"),
         expect=comparisons.with_covariances,
         mistakes=(
@@ -142,7 +153,7 @@ EXERCISES = (
             ),
             Mistake(
                 "variances only", "latent, observed", "np.diag(latent), np.diag(observed)",
-                "You return just the variances. Keep the whole m × m matrices.",
+                "You return just the variances. Keep the whole matrices.",
             ),
         ),
     ),
@@ -178,6 +189,12 @@ EXERCISES = (
             Mistake(
                 "mean left out", "np.ravel(mean) + ", "",
                 "Your draws have the right spread, but are centred on zero.",
+            ),
+            Mistake(
+                "rows taken for columns", "z @ factor.T", "factor @ z",
+                "The shapes in your product do not fit. The formula is for one draw as a column, "
+                "and your draws are rows.",
+                error="mismatch in its core dimension",
             ),
             Mistake(
                 "uniform draws", "standard_normal(", "uniform(-(3**0.5), 3**0.5, ",

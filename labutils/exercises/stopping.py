@@ -203,7 +203,8 @@ EXERCISES = (
         _free_cases,
         "Your probabilities do not beat the specified model's by enough. In these data the spread "
         "grows with speed: your model must be surer at low speeds and less sure at high ones. "
-        "Its curve must still follow the data, so plot its residuals.",
+        "If it is, and you are still far off, look for a slip: the curve must follow the data, the "
+        "query needs the same treatment as the data, and the sd is that of a new stop.",
         parts=("forecast",),
         expect=_beats_specified_model,
         resemble=comparisons.roughly,

@@ -60,7 +60,8 @@ class Alignment:
 
     def stray_text(self, index: int) -> str:
         """Return what the student wrote elsewhere that might answer a blank written question."""
-        claimed = {placed for cells in self.answers.values() for placed in cells}
+        # Of several new cells under one question, any might have been meant for another.
+        claimed = {p for cells in self.answers.values() for p in cells if len(cells) == 1}
         pieces = [
             self._added_lines(placed)
             for placed in self.work
@@ -106,7 +107,7 @@ class Alignment:
 
     def _is_work(self, cell: Cell, origin: int | None) -> bool:
         text = squeezed(cell.source)
-        if not text or text in self.master.by_text:
+        if not text or text in self.master.by_text or text in self.master.elsewhere:
             return False
         original = None if origin is None else self.master.cells[origin]
         return not original or original.is_solution or text != squeezed(original.source)

@@ -84,8 +84,9 @@ class Submission:
             if master.name in named or (unfinished and not named):
                 return f"{name} {why}"
         all_blank = not any(reading.attempted for _, reading in self._readings)
-        if self._others and (all_blank or not found):
-            return "no copy with work in it was found; " + "; ".join(self.notes[:3])
+        scripts = [f"{name} is not a notebook" for name in self.support if name.endswith(".py")]
+        if (self._others or scripts) and (all_blank or not found):
+            return "no copy with work in it was found; " + "; ".join([*self.notes, *scripts][:3])
         return "" if self._readings else "none of the lab's notebooks was handed in"
 
     def _sort(self, path: Path, name: str) -> None:

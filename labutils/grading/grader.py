@@ -52,8 +52,8 @@ class Grader:
         self.close()
 
     def close(self) -> None:
-        if "_workers" in vars(self):
-            self._workers.close()
+        if "workers" in vars(self):
+            self.workers.close()
         self.ledger.gradebook.close()
 
     def why_stale(self, student: str, record: Record | None, entry: Entry | None) -> str:
@@ -87,7 +87,7 @@ class Grader:
         digests = {student: self._submission_digest(student) for student in students}
         model = [] if self._verified else [self.assignment.source]
         held: list[tuple[Path, Result | Exception]] = []
-        for folder, result in self._workers.mark([*model, *by_folder]):
+        for folder, result in self.workers.mark([*model, *by_folder]):
             if folder in by_folder:
                 held.append((folder, result))
             else:
@@ -99,7 +99,7 @@ class Grader:
 
     def verify(self) -> None:
         """Raise LabError unless the model answers earn every automatic point."""
-        for _, result in self._workers.mark([self.assignment.source]):
+        for _, result in self.workers.mark([self.assignment.source]):
             self._check_model(result)
 
     def require_confinement(self) -> None:
@@ -203,16 +203,20 @@ class Grader:
             set(self.assignment.root.glob("*.py")) - {self.assignment.root / "nbgrader_config.py"}
         )
         files = [piece for item in self._files.items() for piece in item]
-        return digest([repr(self.masters), repr(self._limits), *files, *map(Path.read_bytes, code)])
+        masters = [(master.name, master.cells) for master in self.masters]
+        return digest([repr(masters), repr(self._limits), *files, *map(Path.read_bytes, code)])
 
     @cached_property
-    def _workers(self) -> Workers:
+    def workers(self) -> Workers:
+        return Workers(self.paper, self._jobs)
+
+    @cached_property
+    def paper(self) -> Paper:
         assignment = self.assignment
         isolation = Isolation(hidden=(assignment.root,), confine=not confine.obstacle())
-        paper = Paper(
+        return Paper(
             self.masters, self._files, self._limits, isolation, assignment.root, assignment.source
         )
-        return Workers(paper, self._jobs)
 
 
 def _limits(settings: dict[str, float]) -> Limits:

@@ -44,7 +44,7 @@ def _manual(item: Item, index: int, sitting: Sitting) -> Item:
     alignment = sitting.alignment
     cell = alignment.master.cells[index]
     answer = alignment.answer_text(index)
-    if not answer and cell.is_solution and cell.cell_type != "code" and alignment.native:
+    if not answer and cell.is_solution and cell.cell_type != "code":
         answer = alignment.stray_text(index)
     if answer or (not cell.is_solution and alignment.native):
         return replace(item, state=State.FOR_MARKER, answer=answer)

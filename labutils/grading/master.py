@@ -3,6 +3,7 @@
 import copy
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
@@ -10,7 +11,7 @@ from nbgrader import preprocessors, utils
 from traitlets.config import Config
 
 from labutils.errors import LabError
-from labutils.grading.outline import Master, MasterCell, Role
+from labutils.grading.outline import Master, MasterCell, Role, squeezed
 
 DEMO_TAG = "demo"
 _CLEARING = (
@@ -33,7 +34,9 @@ def read_masters(source: Path, config: Config | None = None) -> list[Master]:
             masters.append(_read(path, config or Config()))
         except Exception as error:
             raise LabError(f"{path} cannot be used: {error}") from error
-    return masters
+    passive = (cell for m in masters for cell in m.cells if cell.role in (Role.TEXT, Role.DEMO))
+    elsewhere = frozenset(squeezed(cell.released) for cell in passive)
+    return [replace(master, elsewhere=elsewhere) for master in masters]
 
 
 def _read(path: Path, config: Config) -> Master:

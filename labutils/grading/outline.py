@@ -1,6 +1,6 @@
 """A master notebook, as plain data that a worker can hold without importing nbgrader."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any
@@ -61,8 +61,10 @@ class MasterCell:
 @dataclass(frozen=True)
 class Master:
     name: str
-    cells: tuple[MasterCell, ...]
-    metadata: dict[str, Any]
+    cells: tuple[MasterCell, ...] = field(repr=False)
+    metadata: dict[str, Any] = field(repr=False)
+    # The other notebooks' prose and demonstrations, for a student who pastes them all into one.
+    elsewhere: frozenset[str] = field(default=frozenset(), repr=False)
 
     def indices(self, *roles: Role) -> list[int]:
         return [index for index, cell in enumerate(self.cells) if cell.role in roles]

@@ -82,7 +82,7 @@ class Examiner:
         verdict = value.verdict if isinstance(value, float) and hasattr(value, "verdict") else None
         score = 0 if detail else _score(value, verdict, cell.points)
         passed = not detail and (verdict.state == "right" if verdict else score == cell.points)
-        detail = detail or (verdict.message if verdict else "")
+        detail = detail or (verdict.message if verdict and verdict.state == "wrong" else "")
         return Attempt(
             score, passed, verdict, detail, "", remote.failure, frozenset(remote.borrowed)
         )

@@ -1,0 +1,89 @@
+"""What the benchmarks share: a fresh course, and timing a command as a user would run it."""
+
+import compileall
+import os
+import subprocess
+import sysconfig
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+import labkit
+import labsandbox
+import labutils
+from labutils.course.folder import init_course
+from labutils.course.sample.students import as_files, sample_class
+from labutils.files import write_all
+from labutils.grading.assignment import Assignment
+from labutils.grading.master import read_masters
+
+# Both sides get bytecode, as they would after an ordinary installation.
+ENVIRONMENT = {
+    **{name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"},
+    "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
+}
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Seconds, and the peak resident megabytes of the command and of its largest worker."""
+
+    seconds: float
+    main_mb: float
+    worker_mb: float
+
+
+def compile_bytecode() -> None:
+    for folder in (
+        sysconfig.get_path("purelib"),
+        *labkit.__path__,
+        *labsandbox.__path__,
+        *labutils.__path__,
+    ):
+        compileall.compile_dir(folder, quiet=2, workers=0)
+
+
+def course_with_class(folder: Path, size: int, seed: int) -> Assignment:
+    assignment = init_course(folder)
+    masters = read_masters(assignment.source)
+    for number, student in enumerate(sample_class(size, seed)):
+        write_all(assignment.submitted(f"sample{number:04}"), as_files(student.notebooks(masters)))
+    return assignment
+
+
+def timed(folder: Path, *command: str, one_core: bool = False) -> Timing:
+    me = psutil.Process()
+    cores = me.cpu_affinity()
+    log = folder / "benchmark.log"
+    start = time.perf_counter()
+    with log.open("w") as output:
+        me.cpu_affinity(cores[:1] if one_core else cores)
+        process = psutil.Popen(
+            command, cwd=folder, env=ENVIRONMENT, stdout=output, stderr=subprocess.STDOUT
+        )
+        me.cpu_affinity(cores)
+    main = worker = 0.0
+    while True:
+        try:
+            code = process.wait(0.5)
+            break
+        except psutil.TimeoutExpired:
+            main = max(main, _megabytes(process, with_children=False))
+            worker = max(
+                [worker, *(_megabytes(child, with_children=True) for child in process.children())]
+            )
+    seconds = time.perf_counter() - start
+    if code:
+        raise SystemExit(f"{' '.join(command)} failed:\n{log.read_text()[-3000:]}")
+    return Timing(seconds, main, worker)
+
+
+def _megabytes(process: psutil.Process, with_children: bool) -> float:
+    """Pages shared after a fork are counted in each process, so this errs on the high side."""
+    try:
+        family = [process, *(process.children(recursive=True) if with_children else [])]
+        return sum(member.memory_info().rss for member in family) / 2**20
+    except psutil.Error:
+        return 0
