@@ -91,14 +91,14 @@ def test_wrong_answers_and_broken_cells_are_named(capsys: Capture) -> None:
     assert "polyFeatureGen" not in report
 
 
-def test_a_helper_left_in_a_demonstration_fails_as_it_would_in_marking(capsys: Capture) -> None:
+def test_a_helper_left_in_a_demonstration_works_as_it_does_in_marking(capsys: Capture) -> None:
     edits = {
         "ml-guess": "def scale(theta, w):\n    return theta * np.ravel(w)",
         "ml-weightedBasis": "def weightedBasis(theta, w):\n    return scale(theta, w)",
     }
     save(FIRST, edits=edits)
     handin.prepare()
-    assert "weightedBasis fails its check" in capsys.readouterr().out
+    assert "Every check passes" in capsys.readouterr().out
 
 
 def test_magics_and_a_second_hand_in_cell_do_no_harm(capsys: Capture) -> None:

@@ -39,9 +39,9 @@ def build(
     ] = False,
 ) -> None:
     """Make release/, solutions/ and the students' zip from source/."""
-    from labutils.cli import steps
+    from labutils.cli import authoring
 
-    (steps.check_build if check else steps.build)(_course())
+    (authoring.check_build if check else authoring.build)(_course())
 
 
 @app.command()
@@ -50,9 +50,9 @@ def start(
     launch: Annotated[bool, typer.Option(help="Open JupyterLab.")] = True,
 ) -> None:
     """Open JupyterLab on a student's working copy. Work already there is never overwritten."""
-    from labutils.cli import steps
+    from labutils.cli import authoring
 
-    steps.start(folder, launch)
+    authoring.start(folder, launch)
 
 
 @app.command()
@@ -130,6 +130,8 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("reglab
 def main() -> None:
     # A name in any script must not crash a console that cannot show it.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # jsonschema spends over a second importing this optional checker, which no notebook uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         app()
     except (LabError, OSError) as error:

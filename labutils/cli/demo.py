@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rich.table import Table
 
-from labutils.cli import steps
+from labutils.cli import authoring, steps
 from labutils.cli.console import console, say, short
 from labutils.course.sample import demo, downloads
 from labutils.course.standing import points
@@ -17,7 +17,7 @@ def run_demo(folder: Path) -> None:
     say("Every student here is simulated.")
 
     _step("reglab build  (leaving out solutions/, to save time)")
-    steps.build(assignment, solutions=False)
+    authoring.build(assignment, solutions=False)
     people = demo.uploads(assignment)
     downloads.write_canvas_zip(root / "submissions.zip", people)
     downloads.write_canvas_gradebook(root / "canvas.csv", people, maximum=100)

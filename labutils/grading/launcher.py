@@ -23,7 +23,7 @@ from labutils.grading.limits import MB, Limits
 
 # All that the student's process inherits. HOME finds the font cache, and is then replaced.
 _INHERITED = "HOME USERPROFILE SYSTEMROOT XDG_CACHE_HOME MPLCONFIGDIR LD_LIBRARY_PATH"
-_ENVIRONMENT = {
+ENVIRONMENT = {
     mode.VARIABLE: mode.GRADING,
     "NBGRADER_EXECUTION": "autograde",
     "MPLBACKEND": "agg",
@@ -143,7 +143,7 @@ class Launcher:
             stdin=stdin,
             stdout=stdout,
             cwd=self._folder,
-            env=inherited | _ENVIRONMENT | {"PYTHONPATH": search},
+            env=inherited | ENVIRONMENT | {"PYTHONPATH": search},
             start_new_session=True,
         )
 

@@ -14,8 +14,8 @@ from pathlib import Path
 import psutil
 from threadpoolctl import threadpool_limits
 
-from labkit import mode
 from labutils.grading.job import Marker, Paper
+from labutils.grading.launcher import ENVIRONMENT
 from labutils.grading.limits import MB
 from labutils.grading.results import Result
 
@@ -80,7 +80,7 @@ def _start(paper: Paper) -> None:
     signal.signal(signal.SIGINT, _marker.watchdog.interrupt)
     threading.Thread(target=_follow_parent, daemon=True).start()
     threadpool_limits(1)
-    os.environ.update({mode.VARIABLE: mode.GRADING, "MPLBACKEND": "agg"})
+    os.environ.update(ENVIRONMENT)
     # Tests may open the assignment's files, and import the course's own modules.
     os.chdir(paper.source)
     sys.path.append(str(paper.root))
