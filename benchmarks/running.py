@@ -67,7 +67,7 @@ def timed(folder: Path, *command: str, one_core: bool = False) -> Timing:
     main = worker = 0.0
     while True:
         try:
-            code = process.wait(0.5)
+            code = process.wait(0.25)
             break
         except psutil.TimeoutExpired:
             main = max(main, _megabytes(process, with_children=False))

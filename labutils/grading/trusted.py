@@ -16,6 +16,8 @@ from labutils.grading.outline import Master, MasterCell, Role
 from labutils.grading.remote import Failure, Loan, Remote
 from labutils.grading.watchdog import Stopped
 
+_NOT_MODEL = (Role.TEST, Role.DEMO)
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -41,7 +43,10 @@ class Examiner:
     def right_function(self, name: str) -> Callable[..., Any]:
         """Return the model answer, which stands in for a student's wrong one."""
         if name not in self._right:
-            cells = [cell for m in self._masters for cell in m.cells if cell.role is not Role.TEST]
+            cells = [c for m in self._masters for c in m.cells if c.role not in _NOT_MODEL]
+            # Nothing after the answer may rebind its name.
+            while not (cells[-1].is_solution and name in cells[-1].functions):
+                cells.pop()
             namespace: dict[str, Any] = {}
             execute(needed([s for cell in cells for s in cell.statements], [name]), namespace)
             self._right[name] = namespace[name]
