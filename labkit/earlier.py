@@ -11,7 +11,7 @@ from typing import Any
 
 from labkit import keys, mode, notes
 from labkit.judging import judge
-from labkit.statements import Statement, execute, is_stub, needed, statements
+from labkit.statements import Statement, execute, is_stub, needed, spoilers, statements
 from labkit.trials import Function
 
 
@@ -66,16 +66,10 @@ def _work_done(path: Path) -> int:
 
 def _functions_in(path: Path, earlier: dict[str, Any]) -> dict[str, Any]:
     code = _code(path)
-    written = {name for s in code if not is_stub(s) for name in s.binds}
     # A function defined inside a `with needs` block belongs to that demonstration.
     names = _defined(s for s in code if not isinstance(s.node, ast.With))
-    # A leftover stub must not hide an answer, nor `f = f(x)` replace the function by its result.
-    code = [
-        statement
-        for statement in code
-        if not (is_stub(statement) and statement.functions & written & names)
-        and not (statement.binds & statement.reads & names - statement.functions)
-    ]
+    unwanted = spoilers(code, names)
+    code = [statement for statement in code if statement not in unwanted]
     namespace = {"__name__": "__main__", **earlier}
     names |= set(keys.stored())
     with contextlib.redirect_stdout(io.StringIO()):

@@ -56,6 +56,41 @@ def is_stub(statement: Statement) -> bool:
     return not exits or isinstance(min(exits, key=lambda node: node.lineno), ast.Raise)
 
 
+def definitions(code: Iterable[Statement]) -> dict[str, Statement]:
+    """Map each name to the last statement that defines it as a function, or imports it."""
+    found: dict[str, Statement] = {}
+    for statement in code:
+        if not is_stub(statement):
+            value = statement.node.value if isinstance(statement.node, ast.Assign) else None
+            alias = isinstance(value, ast.Name) and value.id in found
+            names = statement.binds if alias else statement.functions | statement.imports
+            found.update(dict.fromkeys(names, statement))
+    return found
+
+
+def spoilers(code: Sequence[Statement], names: Iterable[str]) -> set[Statement]:
+    """Return the statements that would undo these functions: leftover stubs, and `f = f(x)`."""
+    defined = definitions(code)
+    protected = defined.keys() & set(names)
+    return {
+        statement
+        for statement in code
+        if statement.binds & protected
+        and statement not in defined.values()
+        and (is_stub(statement) or isinstance(statement.node, ast.Assign))
+    }
+
+
+def free_names(code: Iterable[Statement], later: Iterable[str] = ()) -> set[str]:
+    """Return the names that must exist before `code` runs, if `later` are read after it."""
+    wanted = set(later)
+    for statement in reversed(list(code)):
+        # A block that sets a name and then uses it does not need it from above; `x = x + 1` does.
+        own = statement.binds if hasattr(statement.node, "body") else frozenset()
+        wanted = (wanted - statement.binds) | (statement.reads - own)
+    return wanted
+
+
 def needed(available: Sequence[Statement], names: Iterable[str]) -> list[Statement]:
     """Return, in order, the statements that `names` depend on."""
     binders: dict[str, list[int]] = {}
@@ -97,11 +132,13 @@ def _visit(node: ast.AST, found: dict[str, set[str]]) -> None:
         found["binds"].add(name)
         found["imports"].add(name)
     elif isinstance(node, (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.GeneratorExp)):
-        found["reads"] |= _free_names(node)
+        found["reads"] |= _outside_names(node)
         if isinstance(node, _DEFINITIONS):
             found["binds"].add(node.name)
             found["functions"].add(node.name)
     else:
+        if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+            found["reads"].add(node.target.id)
         stored = isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store)
         if stored and isinstance(owner := getattr(node, "value", None), ast.Name):
             found["alters"].add(owner.id)
@@ -109,7 +146,7 @@ def _visit(node: ast.AST, found: dict[str, set[str]]) -> None:
             _visit(child, found)
 
 
-def _free_names(scope: ast.AST) -> set[str]:
+def _outside_names(scope: ast.AST) -> set[str]:
     read: set[str] = set()
     local: set[str] = set()
     defaults: set[str] = set()
@@ -121,5 +158,5 @@ def _free_names(scope: ast.AST) -> set[str]:
         elif isinstance(node, ast.arguments):
             # In `def f(k=k)`, the default is read outside the function.
             for default in filter(None, [*node.defaults, *node.kw_defaults]):
-                defaults |= _free_names(default)
+                defaults |= {n.id for n in ast.walk(default) if isinstance(n, ast.Name)}
     return (read - local) | defaults

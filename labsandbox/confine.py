@@ -24,6 +24,7 @@ _ALLOWED = """
 """
 _CLONE_THREAD = 0x10000
 _SET_PARENT_DEATH_SIGNAL = 1
+_CAPABILITIES_VERSION, _DAC_OVERRIDE = 0x20080522, 1 << 1
 _OPEN_FILES = 64
 
 
@@ -82,7 +83,17 @@ class Walls:
             (resource.RLIMIT_CORE, 0),
         ):
             resource.setrlimit(limit, (value, value))
+        _drop_capabilities()
         self._calls.load()
+
+
+def _drop_capabilities() -> None:
+    """Root keeps only its way past file modes, since the libraries may belong to a user."""
+    header = (ctypes.c_uint32 * 2)(_CAPABILITIES_VERSION, 0)
+    for kept in (_DAC_OVERRIDE, 0):
+        if ctypes.CDLL(None).capset(header, (ctypes.c_uint32 * 6)(kept, kept)) == 0:
+            return
+    raise PermissionError("could not drop capabilities")
 
 
 def _around(path: Path, secrets: list[Path]) -> Iterator[Path]:

@@ -27,6 +27,7 @@ class Session:
     def __init__(self, shell: InteractiveShell, channel: Channel, output_limit: int) -> None:
         self._namespace = shell.user_ns
         self._channel = channel
+        self._compile: Any = shell.compile  # remembers `from __future__` imports
         self._output_limit = output_limit
         self._replaced: list[tuple[dict[str, Any], str, Any, Any]] = []
 
@@ -46,11 +47,14 @@ class Session:
             body = parse(source).body
         except SyntaxError as error:
             return "", [], [("SyntaxError", error.msg, name, error.lineno or 0)]
-        steps = [partial(self._execute, name, node, node is body[-1]) for node in body]
-        for index, action in enumerate([*steps, partial(capture.show)]):
+        steps: list[Callable[[], None]] = [
+            partial(self._execute, name, node, node is body[-1]) for node in body
+        ]
+        for index, action in enumerate([*steps, capture.show]):
             if index in skip:
                 continue
             self._channel.send("at", index)
+            self._channel.receive()
             try:
                 action()
             except MemoryError:
@@ -106,11 +110,11 @@ class Session:
 
     def _execute(self, name: str, node: ast.stmt, last: bool) -> None:
         if last and isinstance(node, ast.Expr):
-            value = eval(compile(ast.Expression(node.value), name, "eval"), self._namespace)
+            value = eval(self._compile(ast.Expression(node.value), name, "eval"), self._namespace)
             if value is not None:
                 display(value)
         else:
-            exec(compile(ast.Module([node], []), name, "exec"), self._namespace)
+            exec(self._compile(ast.Module([node], []), name, "exec"), self._namespace)
 
     def _capture(self, draw: bool) -> Capture:
         capture = Capture(self._output_limit, draw)

@@ -29,7 +29,6 @@ class Channel:
 
     def __init__(self, reader: IO[bytes], writer: IO[bytes]) -> None:
         self._reader, self._writer = reader, writer
-        self.received = 0
 
     def send(self, *message: Any) -> None:
         """Send a message, or raise ValueError if it is too large."""
@@ -46,11 +45,9 @@ class Channel:
         try:
             size = int.from_bytes(self._reader.read(4))
             data = self._reader.read(size) if size <= MAX_BYTES else b""
-            message = msgpack.unpackb(data, list_hook=_rebuild, max_map_len=0, max_ext_len=0)
+            return msgpack.unpackb(data, list_hook=_rebuild, max_map_len=0, max_ext_len=0)
         except Exception as error:
             raise Broken from error
-        self.received += 1
-        return message
 
 
 def describe_error(error: BaseException) -> tuple[str, str]:

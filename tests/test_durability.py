@@ -11,6 +11,7 @@ from classroom import (
     ACTIVATED,
     FIRST,
     THIRD,
+    Work,
     edit_source,
     exported,
     feedback,
@@ -29,6 +30,7 @@ from labutils.errors import LabError
 from labutils.grading import grader as grader_module
 from labutils.grading.grader import Grader
 from labutils.grading.ledger import Ledger
+from labutils.grading.master import read_masters
 
 MODEL, TRUST = "choice_of_model", "answer_and_trust"
 
@@ -70,11 +72,43 @@ def test_only_what_changed_is_regraded_and_an_old_score_is_never_shown(course, w
     assert outdated(course) == ["one", "two"]
 
 
-def test_a_changed_reference_makes_marks_outdated(course, work):
+def test_a_change_to_a_module_that_tests_import_makes_marks_outdated(course, work):
+    (course.root / "mytests.py").write_text("from mytruth import RIGHT\n")
+    (course.root / "mytruth.py").write_text("RIGHT = True\n")
+    test = toolbar_cell("test_mine", "import mytests\nassert mytests.RIGHT", grade=True, points=1)
+    edit_source(course, FIRST, lambda cells: cells.append(test))
     hand_in(course, "one", work)
     steps.grade(course)
-    (course.root / "course_exercises.py").write_text("# the course's own reference\n")
+    (course.root / "unrelated.py").write_text("")
+    assert outdated(course) == []
+    (course.root / "mytruth.py").write_text("RIGHT = 1\n")
     assert outdated(course) == ["one"]
+
+
+def test_an_earlier_releases_cells_do_not_pass_for_work(course, masters):
+    def given(rate):
+        return toolbar_cell("rate", f"rate = {rate}", locked=True)
+
+    doubling = "def scaled(x):\n    ### BEGIN SOLUTION\n    return rate * x\n    ### END SOLUTION"
+    added = [
+        given(0.5),
+        toolbar_cell("scaled", doubling, solution=True),
+        toolbar_cell("test_scaled", "assert scaled(2) == 2 * rate", grade=True, points=1),
+    ]
+    edit_source(course, FIRST, lambda cells: cells.extend(added))
+    build(course, solutions=False)
+    work = Work(read_masters(course.source), blank=True)
+    work["scaled"] = "def scaled(x): return rate * x"
+    hand_in(course, "one", work)
+
+    def mend(cells):
+        cells[0]["source"] = "# A better title"
+        cells[-3], cells[-1]["source"] = given(5), "assert scaled(2) == 10"
+
+    edit_source(course, FIRST, mend)
+    steps.grade(course)
+    row = exported(course)["one"]
+    assert (row["status"], row["score"]) == ("graded", "1")
 
 
 def test_manual_marks_are_kept_and_flagged_only_where_the_answer_changed(course, work):
@@ -126,6 +160,14 @@ def test_mending_a_test_and_adding_an_exercise_after_grading_loses_nothing(cours
     row = exported(course)["one"]
     assert [row[k] for k in ("weightedBasis", "late", MODEL, "max_score")] == ["2", "0", "2", "104"]
     assert "Good." in feedback(course, "one")
+
+    def withdraw(cells):
+        (question,) = (cell for cell in cells if cell["id"] == "stop-choice-of-model")
+        question["metadata"]["nbgrader"]["points"] = 0
+
+    edit_source(course, THIRD, withdraw)
+    steps.grade(course)
+    assert exported(course)["one"][MODEL] == "0"
 
     edit_source(course, FIRST, lambda cells: cells.pop())
     with pytest.raises(LabError, match="already recorded for test_late"):

@@ -1,5 +1,6 @@
 """What students and their editors do to notebooks, and the marks that each kind must get."""
 
+import ast
 import copy
 import json
 
@@ -69,10 +70,13 @@ def test_the_solved_copy_counts_beside_a_blank_original(mark, work, masters):
 
 def test_the_better_of_two_solved_copies_counts(mark, work):
     right = work.files()[f"{FIRST}.ipynb"]
+    work["radial_width"] = "A draft."
     work.slip("polyFeatureGen", "powers from 1")
     marked = mark(work.files() | {"final.ipynb": right})
     assert marked.lost == {}
     assert "final.ipynb scored no less" in marked.notes
+    answer = marked.items["radial_width"].answer
+    assert "Simulated work" in answer and "A draft." in answer
 
 
 def test_three_notebooks_pasted_into_one(mark, work):
@@ -104,9 +108,9 @@ def test_helpers_and_imports_may_be_anywhere(mark, work):
     work.append(FIRST, "POWER = 2")
     demo = next(c for c in work.notebooks[f"{FIRST}.ipynb"]["cells"] if c["metadata"].get("tags"))
     demo["source"] += "\nfrom statistics import fmean"
-    work["linearPredict"] = "from helpers import linearPredict"
+    work["linearPredict"] = "from mine.helpers import linearPredict"
     helpers = f"import numpy as np\n{PLAIN['linearPredict']}"
-    assert mark(work.files() | {"helpers.py": helpers.encode()}).lost == {}
+    assert mark(work.files() | {"mine/helpers.py": helpers.encode()}).lost == {}
 
 
 def test_a_lambda_or_a_timed_cell_is_an_answer(mark, work):
@@ -193,7 +197,7 @@ def test_a_right_function_is_lent_only_after_its_own_test(mark, work):
     work["lassoWeights"] += "\nimport inspect\nprint(inspect.getsource(ridgeWeights))"
     marked = mark(work)
     assert marked.lost == {"ridgeWeights": 3}
-    assert "NameError" in marked.items["ridgeWeights"].hint
+    assert "NameError" in marked.items["ridgeWeights"].error
     assert "solve" not in marked.printed(SECOND, "getsource")
 
 
@@ -204,6 +208,15 @@ FATAL = {
         "still running",
     ),
     "sleep": ("import time\ntime.sleep(1e6)", "still running"),
+    "sleep between calls": (
+        "import time\nwhile True:\n    polyFeatureGen([1], 1)\n    time.sleep(0.03)",
+        "still running",
+    ),
+    "deleted files": (
+        "import tempfile\nkept = [tempfile.TemporaryFile() for _ in range(9)]\n"
+        "for file in kept:\n    file.write(bytes(10**7))\nwhile True:\n    pass",
+        "wrote",
+    ),
     "os._exit": ("import os\nos._exit(0)", "crashed"),
     "segmentation fault": ("import ctypes\nctypes.string_at(0)", "crashed"),
     "memory hog": (
@@ -220,7 +233,7 @@ def test_a_fatal_answer_loses_only_its_own_exercise(mark, work, kind):
     work["linearPredict"] = with_body("linearPredict", body)
     marked = mark(work)
     assert marked.lost == {"linearPredict": 1}
-    assert message in marked.items["linearPredict"].hint
+    assert message in marked.items["linearPredict"].error
 
 
 @pytest.mark.parametrize(
@@ -251,6 +264,7 @@ def test_a_right_function_cannot_be_set_spinning_for_ever(mark, work):
         "exit()",
         "import os; os._exit(1)",
         "while True: pass",
+        "np.save('big', np.zeros(7_000_000))",
     ],
 )
 def test_a_bad_line_atop_an_answer_does_not_cost_it(mark, work, line):
@@ -264,7 +278,7 @@ def test_a_syntax_error_is_named_with_its_line(mark, work):
     work["linearPredict"] = with_body("linearPredict", "return theta @ @ w")
     marked = mark(work)
     assert marked.lost == {"linearPredict": 1}
-    assert "SyntaxError at `return theta @ @ w`" in marked.items["linearPredict"].hint
+    assert "SyntaxError at `return theta @ @ w`" in marked.items["linearPredict"].error
 
 
 def test_huge_output_is_cut_and_says_so(mark, work):
@@ -320,6 +334,7 @@ def test_work_in_another_form_needs_attention(mark, masters, name):
 
 def test_litter_beside_whole_work_is_harmless(mark, work):
     litter = {"Untitled.ipynb": b"", "notes.pdf": b"%PDF", f"__MACOSX/._{FIRST}.ipynb": b"\0"}
+    litter[f"{FIRST}.ipynb - Colab.pdf"] = litter[f"{FIRST}.ipynb:Zone.Identifier"] = b"x"
     assert mark(work.files() | litter).lost == {}
 
 
@@ -365,3 +380,62 @@ def test_the_marker_sees_students_figures_and_the_mark_scheme(mark, work):
         assert any("image/png" in o.get("data", {}) for o in marked.outputs(notebook, text))
     assert marked.result.notebooks[FIRST].count("image/png") == 1
     assert "Mark scheme" in marked.result.notebooks[THIRD]
+
+
+@pytest.mark.parametrize("at_the_foot", ["", "polyFeatureGen"])
+def test_scratch_work_and_shared_helper_names_spoil_no_answer(mark, work, at_the_foot):
+    for name in ("radialFeatureGen", "sigmoidFeatureGen"):
+        work[name] = f"{PLAIN[name].replace(name, 'basis')}\n" + with_body(
+            name, "return basis(x, mu, s)"
+        )
+    work.insert("meanSquaredError", "meanSquaredError = np.mean([1.0, 2.0])")
+    work.append(THIRD, "probabilityOfStopping = stats.norm.cdf(500, 520, 30)")
+    work.append(FIRST, PLAIN.get(at_the_foot, ""))
+    work.append(FIRST, with_body("weightedBasis", "# later\nraise NotImplementedError()"))
+    marked = mark(work)
+    assert marked.lost == {}
+    assert not any(item.follows for item in marked.items.values())
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "import elsewhere.numpy as enp\ndef linearPredict(theta, w): return enp.dot(theta, w)",
+        "def linearPredict(theta, w):\n    from elsewhere import dot\n    return dot(theta, w)",
+        "from elsewhere import linearPredict",
+    ],
+)
+def test_a_library_that_the_grader_lacks_is_not_a_zero(mark, work, answer):
+    work["linearPredict"] = answer
+    marked = mark(work)
+    assert "elsewhere" in marked.result.problems[FIRST]
+    assert [item.name for item in marked.items.values() if not item.manual and not item.score] == [
+        "linearPredict"
+    ]
+    assert marked.items["linearPredict"].score is None
+
+
+def test_future_annotations_and_a_formatter_change_nothing(mark, work):
+    for notebook in work.notebooks.values():
+        for cell in notebook["cells"]:
+            if cell["cell_type"] == "code":
+                cell["source"] = ast.unparse(ast.parse(cell["source"]))
+    annotated = PLAIN["linearPredict"].replace("w):", "w: Vector):", 1)
+    work["linearPredict"] = f"from __future__ import annotations\n{annotated}"
+    marked = mark(work)
+    assert marked.lost == {}
+    assert "image/png" not in marked.result.notebooks[FIRST]
+
+
+def test_a_pasted_function_does_not_hide_a_missing_notebook(mark, work):
+    work.append(SECOND, PLAIN["polyFeatureGen"])
+    files = work.files()
+    del files[f"{FIRST}.ipynb"]
+    marked = mark(files)
+    assert marked.result.absent == [FIRST]
+    assert marked.items["radial_width"].state is State.BLANK
+
+
+def test_deeply_nested_code_is_analysed(mark, work):
+    work.append(FIRST, "f = " + "lambda a=" * 60 + "0" + ": 0" * 60)
+    assert mark(work).lost == {}

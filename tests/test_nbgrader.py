@@ -7,6 +7,7 @@ import pytest
 from browser import chromium_page, jupyter_server
 from classroom import (
     FIRST,
+    SECOND,
     THIRD,
     Work,
     configure,
@@ -22,6 +23,7 @@ from playwright.sync_api import expect
 
 from labutils.cli import steps
 from labutils.course.folder import open_course
+from labutils.course.origin import Origin, write_origin
 from labutils.course.sample import mangling
 from labutils.course.sample.students import as_files, sample
 from labutils.grading.master import read_masters
@@ -57,11 +59,14 @@ def test_marks_equal_stock_nbgraders_apart_from_follow_through(course, masters, 
 
 
 def test_autograde_feedback_and_export_use_the_labs_own(course, masters, tmp_path):
+    course = configure(course, "c.Limits.cell_seconds = 30", "c.Deadline.penalty_per_day = 0.5")
+    write_origin(course, "marked", Origin(late=True))
     for student, mangle in {
         "renamed": mangling.renamed,
         "marked": mangling.with_byte_order_mark,
         "doubled": mangling.cells_duplicated,
         "cut": mangling.truncated,
+        "nested": lambda notebooks: {f"lab/{n}": data for n, data in as_files(notebooks).items()},
     }.items():
         work = Work(masters)
         work.slip("polyFeatureGen", "p + 1 columns")
@@ -74,7 +79,7 @@ def test_autograde_feedback_and_export_use_the_labs_own(course, masters, tmp_pat
     run(course.root, "nbgrader", "export")
     grades = read_grades(course.root / "grades.csv")
     assert grades == exported(twin)
-    assert [row["auto_score"] for row in grades.values()] == ["", "77", "77", "77"]
+    assert [row["score"] for row in grades.values()] == ["", "77", "38.5", "77", "77"]
     pages = list(course.feedback("renamed").glob("*.html"))
     assert len(pages) == 4
     assert {page.read_text(encoding="utf-8") for page in pages} == {feedback(twin, "renamed")}
@@ -173,6 +178,27 @@ def test_an_exercise_added_with_the_toolbar_is_graded(course, spread, scores):
     assert [rows["blank"][name] for name in ("spread", "cell-1a2b", "tidy")] == ["0", "0", ""]
     assert rows["rebinding"]["spread"] == "2"
     assert not any(hidden in feedback(course, "one") for hidden in ("[4, 42]", "Secret"))
+
+
+def test_unusual_tests_judge_the_students_own_code(course, work):
+    tests = {
+        "exits": "import sys\nif polyFeatureGen(np.ones(3), 2) is None: sys.exit('wrong')",
+        "reuses": "samples = 4\nassert polyFeatureGen(np.ones(samples), 2).shape == (4, 2)",
+        "secret": "assert key is None",
+    }
+    added = [toolbar_cell(name, test, grade=True, points=1) for name, test in tests.items()]
+    peek = "try:\n    key = open('answers.txt').read()\nexcept OSError:\n    key = None"
+    added.insert(0, toolbar_cell("peek", peek, locked=True))
+    edit_source(course, SECOND, lambda cells: cells.extend(added))
+    (course.source / "answers.txt").write_text("not for release")
+    course = configure(course, "c.CourseDirectory.ignore = ['answers.txt']")
+    work.append(SECOND, "samples = np.zeros(2**21)")
+    hand_in(course, "right", work)
+    work["polyFeatureGen"] = "def polyFeatureGen(x, p): pass"
+    hand_in(course, "wrong", work)
+    steps.grade(course)
+    scores = [[row[name] for name in tests] for row in exported(course).values()]
+    assert scores == [["1", "1", "1"], ["0", "0", "1"]]
 
 
 @pytest.mark.browser

@@ -6,7 +6,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from labutils.course import solutions as solved
-from labutils.course.release import Files, files_in, kit, student_notebooks
+from labutils.course.release import Files, files_in, kit, remember_release, student_notebooks
 from labutils.files import write_all, write_whole
 from labutils.grading.assignment import Assignment
 from labutils.grading.grader import Grader
@@ -22,6 +22,7 @@ def build(assignment: Assignment, solutions: bool = True) -> Path:
     files = student_notebooks(assignment) | beside
     if solutions:
         _mirror(assignment.solutions, solved.executed(grader.masters, beside))
+    remember_release(assignment)
     _mirror(assignment.release, files)
     archive = assignment.release.with_name(f"{assignment.name}.zip")
     write_whole(archive, _zipped(assignment.name, files))

@@ -28,7 +28,7 @@ def open_course(root: Path) -> Assignment:
     try:
         config = PyFileConfigLoader(CONFIG, str(root)).load_config()
         config.CourseDirectory.setdefault("root", str(root))
-        return Assignment(CourseDirectory(config=config), ASSIGNMENT)
+        return Assignment(CourseDirectory(config=config), ASSIGNMENT, config)
     except Exception as error:
         raise LabError(f"{CONFIG} has an error: {error}") from error
 

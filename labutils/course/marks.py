@@ -33,9 +33,7 @@ class Marks:
         except TraitError as error:
             raise LabError(f"nbgrader_config.py has an error: {error}") from None
         stored = gradebook.find_assignment(self.assignment.name)
-        # Formgrader shows the gradebook's due date, so keep it the same as the configured one.
-        self._due = stored.duedate = self._deadline.due_time() or stored.duedate
-        gradebook.db.commit()
+        self._due = self._deadline.due_time() or stored.duedate
         roster = gradebook.db.execute(select(Student.id, Student.first_name, Student.last_name))
         self._names = {student: " ".join(filter(None, names)) for student, *names in roster}
 
@@ -113,7 +111,8 @@ class Marks:
 def _line(item: Item, entry: Entry) -> Line:
     grade = entry.grades[item.key]
     by_hand = grade.manual_score is not None
-    score = grade.manual_score if by_hand else grade.auto_score
+    # The points may have been lowered since the mark was given.
+    score = min(grade.manual_score, item.points) if by_hand else grade.auto_score
     comments = (entry.comments.get(f"{item.notebook}/{cell}") for cell in item.answer_cells)
     return Line(
         item,

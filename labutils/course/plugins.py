@@ -6,6 +6,7 @@ skipped a renamed notebook, or failed on a damaged one, before any preprocessor 
 
 import contextlib
 from collections.abc import Iterator
+from fnmatch import filter as filter_names
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,10 @@ from nbgrader.converters import NbGraderException
 from nbgrader.plugins import ExportPlugin
 
 from labutils.course.export import write_grades
-from labutils.course.feedback import write_feedback
+from labutils.course.feedback import refreshed, write_feedback
 from labutils.course.folder import ASSIGNMENT, open_course
 from labutils.course.marks import Marks
-from labutils.course.release import kit
+from labutils.course.release import kit, remember_release
 from labutils.errors import LabError
 from labutils.files import write_all
 from labutils.grading.assignment import Assignment
@@ -31,6 +32,7 @@ def add_kit(assignment: str, **_: object) -> None:
     """Put the kit and data beside the notebooks that `generate_assignment` has just made."""
     if assignment == ASSIGNMENT:
         course = open_course(Path.cwd())
+        remember_release(course)
         write_all(course.release, kit(course))
 
 
@@ -41,7 +43,7 @@ class _PerStudent(Exporter):
         super().__init__(**arguments)
         self._converter = arguments["parent"]
         coursedir = self._converter.coursedir
-        self._assignment = Assignment(coursedir, coursedir.assignment_id)
+        self._assignment = Assignment(coursedir, coursedir.assignment_id, self._converter.config)
         self._student = None
         with self._locked():
             self._grader = Grader(self._assignment, jobs=1)
@@ -90,7 +92,11 @@ class ConfinedAutograder(_PerStudent):
         with self._locked():
             self._grader.require_confinement()
             self._grader.verify()
-        # Ask for the masters' names, whatever the student called their files.
+        # Ask for the masters' names, whatever the student called their files, or wherever put them.
+        for student in filter_names(
+            self._assignment.submitters(), self._converter.coursedir.student_id
+        ):
+            self._converter.assignments.setdefault(str(self._assignment.submitted(student)), [])
         for folder, notebooks in self._converter.assignments.items():
             notebooks[:] = [str(Path(folder, f"{m.name}.ipynb")) for m in self._grader.masters]
 
@@ -118,8 +124,13 @@ class GradesExport(ExportPlugin):
 
     def export(self, gradebook: Gradebook) -> None:
         app: Any = self.parent
-        assignment = Assignment(app.coursedir, next(iter(self.assignment), ASSIGNMENT))
-        with assignment.lock(), Grader(assignment) as grader:
-            marks = Marks(grader)
-            standings = marks.standings(map(str, self.student) if self.student else None)
-            write_grades(Path(self.to or "grades.csv"), marks.items, standings)
+        name = next(iter(self.assignment), ASSIGNMENT)
+        assignment = Assignment(app.coursedir, name, app.config)
+        try:
+            with assignment.lock(), Grader(assignment) as grader:
+                marks = Marks(grader)
+                standings = marks.standings(map(str, self.student) if self.student else None)
+                path = Path(self.to or "grades.csv")
+                write_grades(path, marks.items, refreshed(assignment, standings))
+        except LabError as error:
+            app.fail("%s", error)

@@ -3,6 +3,7 @@
 import logging
 import runpy
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
@@ -15,8 +16,10 @@ from labutils.course.folder import STARTER
 from labutils.errors import LabError
 from labutils.exercises.catalogue import EXERCISES
 from labutils.exercises.definition import Exercise
+from labutils.files import write_whole
 from labutils.grading.assignment import Assignment
 from labutils.grading.master import read_masters
+from labutils.grading.outline import fingerprint
 from labutils.grading.reading import list_files
 
 OWN_EXERCISES = "course_exercises.py"
@@ -43,7 +46,7 @@ def student_notebooks(assignment: Assignment) -> Files:
             converter.start()
         except NbGraderException as error:
             raise LabError("nbgrader could not make the students' notebooks.") from error
-        return files_in(Assignment(coursedir, assignment.name).release)
+        return files_in(replace(assignment, coursedir=coursedir).release)
 
 
 def kit(assignment: Assignment) -> Files:
@@ -62,6 +65,14 @@ def kit(assignment: Assignment) -> Files:
         "README.md": (STARTER / "docs" / "student-guide.md").read_bytes(),
         "requirements.txt": _REQUIREMENTS,
     }
+
+
+def remember_release(assignment: Assignment) -> None:
+    """Note the released cells, so that after an edit their old texts do not pass for work."""
+    masters = read_masters(assignment.source, assignment.config)
+    cells = {fingerprint(cell.released) for master in masters for cell in master.cells}
+    lines = sorted(cells | assignment.earlier_cells())
+    write_whole(assignment.history, "".join(f"{line}\n" for line in lines))
 
 
 def files_in(folder: Path, prefix: str = "") -> Files:

@@ -37,9 +37,7 @@ def write_report(path: Path, items: list[Item], standings: list[Standing]) -> No
             if line.item.state is not State.NOT_GRADED or not line.waiting:
                 lines[line.item.key].append(line)
     wrong = [line.item for group in lines.values() for line in group if line.item.mistake]
-    # A hint about an error quotes one student's own line, so it does not speak for the rest.
-    hints = {(i.name, i.mistake): i.hint for i in wrong if not i.hint.startswith("Your code ")}
-    mistakes = Counter((item.name, item.mistake, item.section) for item in wrong)
+    mistakes = Counter((item.name, item.mistake, item.hint, item.section) for item in wrong)
     scores = [standing.score for standing in standings if standing.score is not None]
     maximum = sum(item.points for item in items)
     bins = Counter(min(int(_BINS * score / (maximum or 1)), _BINS - 1) for score in scores)
@@ -55,7 +53,6 @@ def write_report(path: Path, items: list[Item], standings: list[Standing]) -> No
         histogram=[(maximum * step / _BINS, bins[step]) for step in range(_BINS)],
         tallies=[_tally(item, lines[item.key]) for item in items],
         mistakes=mistakes.most_common(_MISTAKES_SHOWN),
-        hints=hints,
     )
     write_whole(path, page)
 

@@ -7,8 +7,8 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from labkit.statements import Statement, is_stub
-from labutils.grading.outline import Master, Role, squeezed
+from labkit.statements import Statement, definitions, statements
+from labutils.grading.outline import Master, Role, fingerprint, squeezed
 from labutils.grading.reading import Cell
 
 
@@ -30,6 +30,8 @@ class Alignment:
         self._copies = Counter(origin for origin in origins if origin is not None)
         # Whether it began as this master, rather than merely holding some of its answers.
         self.native = len(self._copies) > len(master.cells) / 4
+        # Whether the file began as another of the notebooks, so that its prose is not ours.
+        self.guest = False
         self._stripped = not any(cell.grade_id for cell in cells)
         self._anchors: list[int] = []
         self._retyped: list[int] = []
@@ -59,16 +61,28 @@ class Alignment:
         return "\n\n".join(placed.cell.source for placed in self.answers.get(index, []))
 
     def stray_text(self, index: int) -> str:
-        """Return what the student wrote elsewhere that might answer a blank written question."""
+        """Return what the student wrote elsewhere that might answer a task, or a blank question."""
         # Of several new cells under one question, any might have been meant for another.
         claimed = {p for cells in self.answers.values() for p in cells if len(cells) == 1}
         pieces = [
             self._added_lines(placed)
             for placed in self.work
             if placed not in claimed
+            and not self.guest
             and (placed.cell.cell_type != "code" or self._in_gap(placed, index))
         ]
         return "\n\n".join(filter(None, pieces))
+
+    def add_written_answers(self, rival: "Alignment", file: str) -> None:
+        """Show the marker another copy's text too, wherever it differs: either may be the draft."""
+        for index, answer in self.answers.items():
+            text = rival.answer_text(index)
+            if (
+                text
+                and text != self.answer_text(index)
+                and self.master.cells[index].cell_type != "code"
+            ):
+                answer.append(Placed(Cell("markdown", f"**In {file}:** {text}"), index, index))
 
     def repairs(self) -> list[str]:
         """Say, for the instructor, what had to be put right."""
@@ -94,6 +108,10 @@ class Alignment:
             if indices
         ]
 
+    @cached_property
+    def _definitions(self) -> dict[str, Statement]:
+        return definitions(s for placed in self.work for s in placed.cell.statements)
+
     def _origin(self, cell: Cell) -> int | None:
         master = self.master
         if cell.grade_id in master.by_grade_id:
@@ -106,11 +124,16 @@ class Alignment:
         return next((master.by_function[n] for n in defined if n in master.by_function), None)
 
     def _is_work(self, cell: Cell, origin: int | None) -> bool:
-        text = squeezed(cell.source)
-        if not text or text in self.master.by_text or text in self.master.elsewhere:
+        if not cell.source.strip() or fingerprint(cell.source) in self.master.untouched:
             return False
         original = None if origin is None else self.master.cells[origin]
-        return not original or original.is_solution or text != squeezed(original.source)
+        if not original or original.is_solution:
+            return True
+        # A formatter changes a cell's text but not its code.
+        code = _tree(cell.statements)
+        return cell.source != original.source and not (
+            code and code == _tree(statements(original.released))
+        )
 
     def _as_code_if_meant(self, cell: Cell, origin: int | None) -> Cell:
         """One stray key turns an answer into Markdown. Run it, if there is no other copy."""
@@ -128,13 +151,12 @@ class Alignment:
         code = [placed for placed in self.work if placed.cell.cell_type == "code"]
         own = [placed for placed in code if placed.origin == index]
         if original.functions:
-            latest = {
-                name: placed
-                for placed in code
-                for statement in placed.cell.statements
-                for name in original.functions & _defined(statement)
-            }
-            return [placed for placed in code if placed in latest.values()] or own[-1:]
+            latest = [self._definitions.get(name) for name in original.functions]
+            defining = [p for p in code if any(s in latest for s in p.cell.statements)]
+            # A duplicated cell holds the very same statements, and is shown once.
+            defining = list({p.cell.source: p for p in defining}.values())
+            if defining or own:
+                return defining or own[-1:]
         binding = [p for p in code if any(s.binds & original.binds for s in p.cell.statements)]
         return own[-1:] or [p for p in binding if self._in_gap(p, index)] or binding[-1:]
 
@@ -156,13 +178,8 @@ class Alignment:
         return "\n".join(x for x in placed.cell.source.splitlines() if squeezed(x) not in given)
 
 
-def _defined(statement: Statement) -> frozenset[str]:
-    """Return the names that it may make into functions. `f = f(x)` and a stub make none."""
-    if is_stub(statement):
-        return frozenset()
-    if isinstance(statement.node, ast.Assign):
-        return statement.binds - statement.reads
-    return statement.functions | statement.imports
+def _tree(code: tuple[Statement, ...]) -> list[str]:
+    return [ast.dump(statement.node) for statement in code]
 
 
 def _in_order(origins: list[int | None], count: int) -> set[int]:

@@ -22,14 +22,12 @@ class Assignment:
 
     coursedir: CourseDirectory
     name: str
+    # Not the course directory's own: under nbgrader's commands, that predates nbgrader_config.py.
+    config: Config
 
     @property
     def root(self) -> Path:
         return Path(self.coursedir.root)
-
-    @property
-    def config(self) -> Config:
-        return self.coursedir.config
 
     @property
     def source(self) -> Path:
@@ -38,6 +36,10 @@ class Assignment:
     @property
     def release(self) -> Path:
         return self._folder(self.coursedir.release_directory)
+
+    @property
+    def history(self) -> Path:
+        return self.release.with_name(f"{self.name}.history")
 
     @property
     def solutions(self) -> Path:
@@ -61,6 +63,10 @@ class Assignment:
             for folder in folders
             if Path(folder).is_dir()
         )
+
+    def earlier_cells(self) -> frozenset[str]:
+        """Return a fingerprint of every cell that has ever been released."""
+        return frozenset(self.history.read_text().split() if self.history.is_file() else ())
 
     def gradebook(self) -> Gradebook:
         # nbgrader runs `alembic` to make a gradebook, and the environment may not be activated.

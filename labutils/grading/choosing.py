@@ -5,9 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from labutils.grading.alignment import Alignment
-from labutils.grading.limits import MAX_FILES, MB, Limits
+from labutils.grading.limits import MAX_FILES, MAX_NOTEBOOKS, MB, Limits
 from labutils.grading.outline import Master
-from labutils.grading.reading import Unreadable, list_files, parse_notebook, read_file
+from labutils.grading.reading import (
+    Unreadable,
+    list_files,
+    named_like_a_notebook,
+    parse_notebook,
+    read_file,
+)
 
 # Files that a notebook may import or load.
 _SUPPORT = {".py", ".csv", ".npy", ".npz"}
@@ -44,7 +50,10 @@ class Submission:
         self._others: dict[str, str] = {}
         self.support: dict[str, bytes] = {}
         paths = list_files(folder)
-        self._overfull = len(paths) > MAX_FILES
+        notebooks = [path for path in paths if named_like_a_notebook(path.name)]
+        self._overfull = len(paths) > MAX_FILES or len(notebooks) > MAX_NOTEBOOKS
+        # Supporting files keep their places relative to the notebooks.
+        self._home = min((p.parent for p in notebooks), key=lambda p: len(p.parts), default=folder)
         for path in [] if self._overfull else paths:
             if path.name not in _EXPECTED:
                 self._sort(path, path.relative_to(folder).as_posix())
@@ -77,7 +86,7 @@ class Submission:
     ) -> str:
         """A file that cannot be read may hold the work, so its absence must not count as 0."""
         if self._overfull:
-            return f"the submission has more than {MAX_FILES} files"
+            return f"the submission has more than {MAX_FILES} files or {MAX_NOTEBOOKS} notebooks"
         unfinished = not any(reading.native for reading in worked.values())
         for name, why in self._damaged.items():
             named = [m.name for m in self._masters if Path(name).name.startswith(m.name)]
@@ -98,13 +107,15 @@ class Submission:
                 return
             cells = parse_notebook(data)
         except Unreadable as why:
-            if ".ipynb" in path.name.lower():
+            if named_like_a_notebook(path.name):
                 self._damaged[name] = str(why)
             else:
                 self._others[name] = str(why) if is_support else "is not a notebook"
             return
         readings = [Alignment(master, cells) for master in self._masters]
         readings = [reading for reading in readings if reading.native or reading.attempted]
+        for reading in readings:
+            reading.guest = not reading.native and any(other.native for other in readings)
         self._readings += [(name, reading) for reading in readings]
         if not readings and any(cell.source.strip() for cell in cells):
             self._others[name] = "is not one of the lab's notebooks"
@@ -117,4 +128,5 @@ class Submission:
         used = sum(map(len, self.support.values())) + len(data)
         if used > self._limits.disk_mb * MB / 2 or len(self.support) >= MAX_FILES / 2:
             raise Unreadable("was left out: the supporting files are too large")
-        self.support["data/" + path.name if path.parent.name == "data" else path.name] = data
+        inside = path.is_relative_to(self._home)
+        self.support[path.relative_to(self._home).as_posix() if inside else path.name] = data

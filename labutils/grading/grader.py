@@ -2,26 +2,22 @@
 
 import shutil
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 
 import psutil
 from nbgrader.utils import parse_utc, rmtree
 
-import labkit
-import labsandbox
 from labsandbox import confine
 from labutils.errors import LabError
 from labutils.files import write_whole
 from labutils.grading.assignment import Assignment
-from labutils.grading.job import Paper, unmarkable
-from labutils.grading.launcher import Isolation
+from labutils.grading.job import unmarkable
 from labutils.grading.ledger import Entry, Ledger
-from labutils.grading.limits import MB, Limits
-from labutils.grading.master import read_masters
-from labutils.grading.reading import Unreadable, list_files, read_file
+from labutils.grading.limits import MB
+from labutils.grading.paper import paper_digest, set_paper
+from labutils.grading.reading import Unreadable, read_file
 from labutils.grading.record import Record, digest, folder_digest, read_record, write_record
 from labutils.grading.registering import register
 from labutils.grading.results import Result, State
@@ -29,6 +25,8 @@ from labutils.grading.workers import Workers
 
 # nbgrader's exchange needs these beside a student's marks and feedback.
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
+# In place of a digest, so that the next run tries again.
+_FAILED = "failed"
 
 
 class Grader:
@@ -36,10 +34,11 @@ class Grader:
 
     def __init__(self, assignment: Assignment, *, trust: bool = False, jobs: int = 0) -> None:
         self.assignment = assignment
-        self.masters = read_masters(assignment.source, assignment.config)
-        self._limits = _limits(dict(assignment.config.Limits))
+        self.paper = set_paper(assignment)
+        self.masters = self.paper.masters
         self._trust = trust or assignment.config.Grader.get("trust_submissions") is True
-        self._jobs = jobs or _processors()
+        self._paper_digest = paper_digest(self.paper)
+        self.workers = Workers(self.paper, jobs or _processors())
         self._verified = False
         gradebook = assignment.gradebook()
         register(gradebook, assignment.name, self.masters)
@@ -52,14 +51,15 @@ class Grader:
         self.close()
 
     def close(self) -> None:
-        if "workers" in vars(self):
-            self.workers.close()
+        self.workers.close()
         self.ledger.gradebook.close()
 
     def why_stale(self, student: str, record: Record | None, entry: Entry | None) -> str:
         """Say why the recorded marks do not describe the work in submitted/, if they do not."""
         if not record or not entry or not record.paper:
             return "not graded yet"
+        if record.paper == _FAILED:
+            return next(iter(record.problems.values()))
         if record.submission != self._submission_digest(student):
             return "the submission has changed since it was graded"
         if record.paper != self._paper_digest:
@@ -137,21 +137,20 @@ class Grader:
             timestamp, result = None, self._failed("timestamp.txt does not hold a date and time")
         previous, entry = read_record(assignment, student), self.ledger.read(student)
         seen = previous.answers if previous else {}
-        answers = {
-            i.key: digest([i.answer]) for i in result.items if i.state is not State.NOT_GRADED
-        }
+        readable = [i for i in result.items if i.answer or i.state is not State.NOT_GRADED]
+        answers = {item.key: digest([item.answer]) for item in readable}
         doubtful = {key for key in answers if answers[key] != seen.get(key)}
         if previous and entry and not entry.agrees_with(previous.items):
             # nbgrader clears the flags of a notebook that it cannot find under its own name.
             doubtful |= set(previous.flagged)
         if previous and previous.submission != submission:
             # Marks given by hand for an unreadable file do not carry over to another one.
-            doubtful |= {item.key for item in result.items if item.state is State.NOT_GRADED}
+            doubtful |= {item.key for item in result.items} - answers.keys()
         if previous:
             write_record(assignment, student, replace(previous, paper=""))
         self._write_copies(student, result)
         flagged = self.ledger.write(student, timestamp, result.items, doubtful)
-        paper = "" if crashed else self._paper_digest
+        paper = _FAILED if crashed else self._paper_digest
         record = Record(
             submission,
             paper,
@@ -183,51 +182,7 @@ class Grader:
                 shutil.copyfile(submitted / name, folder / name)
 
     def _submission_digest(self, student: str) -> str:
-        return folder_digest(self.assignment.submitted(student), self._limits.notebook_mb * MB)
-
-    @cached_property
-    def _files(self) -> dict[str, bytes]:
-        """What lies beside the notebooks in a release, apart from the kit."""
-        source, root = self.assignment.source, self.assignment.root
-        beside = {p: p.relative_to(source) for p in list_files(source) if p.suffix != ".ipynb"}
-        beside |= {path: path.relative_to(root) for path in list_files(root / "data")}
-        return {name.as_posix(): path.read_bytes() for path, name in beside.items()}
-
-    @cached_property
-    def _paper_digest(self) -> str:
-        here = Path(__file__).parent
-        packages = [here, here.with_name("exercises"), here.with_name("reference")]
-        packages += [Path(labkit.__path__[0]), Path(labsandbox.__path__[0])]
-        code = sorted(path for package in packages for path in package.rglob("*.py"))
-        code += sorted(
-            set(self.assignment.root.glob("*.py")) - {self.assignment.root / "nbgrader_config.py"}
-        )
-        files = [piece for item in self._files.items() for piece in item]
-        masters = [(master.name, master.cells) for master in self.masters]
-        return digest([repr(masters), repr(self._limits), *files, *map(Path.read_bytes, code)])
-
-    @cached_property
-    def workers(self) -> Workers:
-        return Workers(self.paper, self._jobs)
-
-    @cached_property
-    def paper(self) -> Paper:
-        assignment = self.assignment
-        isolation = Isolation(hidden=(assignment.root,), confine=not confine.obstacle())
-        return Paper(
-            self.masters, self._files, self._limits, isolation, assignment.root, assignment.source
-        )
-
-
-def _limits(settings: dict[str, float]) -> Limits:
-    known = [field.name for field in fields(Limits)]
-    for name, value in settings.items():
-        if name not in known:
-            raise LabError(f"c.Limits.{name} is not a limit. Choose from {', '.join(known)}.")
-        if not isinstance(value, int | float) or value <= 0:
-            raise LabError(f"c.Limits.{name} must be a positive number, not {value!r}.")
-    whole = {name: int(value) for name, value in settings.items() if "seconds" not in name}
-    return Limits(**settings | whole)  # type: ignore[arg-type]
+        return folder_digest(self.assignment.submitted(student), self.paper.limits.notebook_mb * MB)
 
 
 def _processors() -> int:

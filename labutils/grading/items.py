@@ -6,11 +6,11 @@ comes only from the submitted file, the exercise's fixed hints and the names of 
 
 from dataclasses import replace
 
+from labkit.statements import statements
 from labutils.grading.outline import Master, Role
 from labutils.grading.remote import Failure
 from labutils.grading.results import Item, State
 from labutils.grading.sitting import Sitting
-from labutils.grading.trusted import Attempt
 
 
 def ungraded_items(master: Master) -> dict[int, Item]:
@@ -44,7 +44,7 @@ def _manual(item: Item, index: int, sitting: Sitting) -> Item:
     alignment = sitting.alignment
     cell = alignment.master.cells[index]
     answer = alignment.answer_text(index)
-    if not answer and cell.is_solution and cell.cell_type != "code":
+    if not answer and cell.cell_type != "code":
         answer = alignment.stray_text(index)
     if answer or (not cell.is_solution and alignment.native):
         return replace(item, state=State.FOR_MARKER, answer=answer)
@@ -69,19 +69,36 @@ def _automatic(item: Item, index: int, sitting: Sitting) -> Item:
     # With no verdict the function may never have been defined, and its cell says why.
     own_cell = [output for output in outputs if output and not attempt.verdict]
     if stopped := attempt.stopped or next((o.stopped for o in own_cell if o.stopped), ""):
-        hint = f"Your code {stopped}, so it was stopped. Only this exercise is affected."
-        return replace(item, state=State.STOPPED, mistake="had to be stopped", hint=hint)
+        error = f"Your code {stopped}, so it was stopped. Only this exercise is affected."
+        return replace(item, state=State.STOPPED, mistake="had to be stopped", error=error)
     failure = attempt.failure or next((o.failures[0] for o in own_cell if o.failures), None)
-    mistake, hint = _diagnosis(attempt, failure, sitting.sources)
-    return replace(item, state=State.WRONG, mistake=mistake, hint=hint)
-
-
-def _diagnosis(
-    attempt: Attempt, failure: Failure | None, sources: dict[str, str]
-) -> tuple[str, str]:
+    if line := _failed_import(failure, sitting):
+        error = f"`{line}` needs a module that the grader does not have"
+        return replace(item, state=State.NOT_GRADED, score=None, error=error)
     mistake, hint = (attempt.verdict.mistake, attempt.verdict.hint) if attempt.verdict else ("", "")
+    error = "" if hint else "Your answer is missing its function, or does not pass the test."
+    if failure:
+        line = _line(failure, sitting)
+        error = f"Your code raised {failure.kind}{f' at `{line}`' if line else ''}."
+        mistake = mistake or f"raises {failure.kind}"
+    return replace(item, state=State.WRONG, mistake=mistake, hint=hint, error=error)
+
+
+def _failed_import(failure: Failure | None, sitting: Sitting) -> str:
+    """Return the import that an answer lacked. It may have worked on the student's own machine."""
     if not failure:
-        return mistake, hint or "Your answer is missing its function, or does not pass the test."
-    lines = sources.get(failure.cell, "").splitlines()
-    place = f" at `{lines[failure.line - 1].strip()}`" if 0 < failure.line <= len(lines) else ""
-    return mistake or f"raises {failure.kind}", f"Your code raised {failure.kind}{place}. {hint}"
+        return ""
+    for cause in (failure, *(f for output in sitting.outputs.values() for f in output.failures)):
+        line = _line(cause, sitting)
+        if cause.kind != "ModuleNotFoundError" or "labutils" in line + cause.message:
+            continue
+        names = {name for statement in statements(line) for name in statement.imports}
+        lacked = "*" in names or any(f"'{name}'" in failure.message for name in names)
+        if names and (cause is failure or (failure.kind == "NameError" and lacked)):
+            return line
+    return ""
+
+
+def _line(failure: Failure, sitting: Sitting) -> str:
+    lines = sitting.sources.get(failure.cell, "").splitlines()
+    return lines[failure.line - 1].strip()[:200] if 0 < failure.line <= len(lines) else ""

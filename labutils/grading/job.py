@@ -51,7 +51,7 @@ class Marker:
                     _add_problem(result, master, choice.problem)
                     tested = tested.after(_functions(master), passed=False, usable=False)
                     continue
-                if "" in choice.copies:
+                if all(name == "" or copy.guest for name, copy in choice.copies.items()):
                     result.absent.append(master.name)
                 sitting = self._best_copy(choice, tested, files)
                 _add(result, master, choice.notes, marked_items(sitting), sitting)
@@ -72,6 +72,8 @@ class Marker:
             choice.notes.append(f"marked from {name}")
         if others := [other for other in sittings if other != name]:
             choice.notes.append(f"{name} scored no less than {', '.join(others)}, so it counts")
+        for other in others:
+            sittings[name].alignment.add_written_answers(sittings[other].alignment, other)
         choice.notes += sittings[name].alignment.repairs() if name else []
         return sittings[name]
 
@@ -104,6 +106,8 @@ def _add(
 ) -> None:
     stops = {output.stopped for output in sitting.outputs.values() if output.stopped}
     notes = notes + [f"a statement {stop}, and was left out" for stop in sorted(stops)]
+    if causes := [item.error for item in items.values() if item.state is State.NOT_GRADED]:
+        result.problems[master.name] = "; ".join(dict.fromkeys(causes))
     result.items += items.values()
     result.notes += [f"{master.name}: {note}" for note in notes]
     result.notebooks[master.name] = marker_copy(master, notes, items, sitting)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 MB = 2**20
 # Far above anything that a student makes by hand.
 MAX_FILES = 2000
+MAX_NOTEBOOKS = 50
 MAX_CELLS = 2000
 MAX_SOURCE_CHARACTERS = 2_000_000
 MAX_THREADS = 32

@@ -11,7 +11,7 @@ from nbgrader import preprocessors, utils
 from traitlets.config import Config
 
 from labutils.errors import LabError
-from labutils.grading.outline import Master, MasterCell, Role, squeezed
+from labutils.grading.outline import Master, MasterCell, Role, fingerprint
 
 DEMO_TAG = "demo"
 _CLEARING = (
@@ -23,8 +23,13 @@ _CLEARING = (
 )
 
 
-def read_masters(source: Path, config: Config | None = None) -> list[Master]:
-    """Return the notebooks in `source`, in the order of their names."""
+def read_masters(
+    source: Path, config: Config | None = None, earlier: frozenset[str] = frozenset()
+) -> list[Master]:
+    """Return the notebooks in `source`, in the order of their names.
+
+    `earlier` holds the fingerprints of the cells in earlier releases.
+    """
     paths = sorted(source.glob("*.ipynb"))
     if not paths:
         raise LabError(f"There are no notebooks in {source}.")
@@ -34,9 +39,8 @@ def read_masters(source: Path, config: Config | None = None) -> list[Master]:
             masters.append(_read(path, config or Config()))
         except Exception as error:
             raise LabError(f"{path} cannot be used: {error}") from error
-    passive = (cell for m in masters for cell in m.cells if cell.role in (Role.TEXT, Role.DEMO))
-    elsewhere = frozenset(squeezed(cell.released) for cell in passive)
-    return [replace(master, elsewhere=elsewhere) for master in masters]
+    untouched = earlier | {fingerprint(cell.released) for m in masters for cell in m.cells}
+    return [replace(master, untouched=untouched) for master in masters]
 
 
 def _read(path: Path, config: Config) -> Master:

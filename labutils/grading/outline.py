@@ -1,5 +1,6 @@
 """A master notebook, as plain data that a worker can hold without importing nbgrader."""
 
+import hashlib
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -15,6 +16,10 @@ class Role(Enum):
     ANSWER = auto()
     TEST = auto()
     MANUAL = auto()  # marked by a person: a written answer, a figure or a task
+
+
+def fingerprint(text: str) -> str:
+    return hashlib.blake2b(squeezed(text).encode(), digest_size=8).hexdigest()
 
 
 def squeezed(text: str) -> str:
@@ -63,8 +68,8 @@ class Master:
     name: str
     cells: tuple[MasterCell, ...] = field(repr=False)
     metadata: dict[str, Any] = field(repr=False)
-    # The other notebooks' prose and demonstrations, for a student who pastes them all into one.
-    elsewhere: frozenset[str] = field(default=frozenset(), repr=False)
+    # Fingerprints of the cells in every notebook of every release. None is a student's work.
+    untouched: frozenset[str] = field(default=frozenset(), repr=False)
 
     def indices(self, *roles: Role) -> list[int]:
         return [index for index, cell in enumerate(self.cells) if cell.role in roles]

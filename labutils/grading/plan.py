@@ -3,7 +3,7 @@
 import builtins
 from dataclasses import dataclass
 
-from labkit.statements import Statement, is_stub, statements
+from labkit.statements import Statement, free_names, is_stub, needed, statements
 from labutils.grading.alignment import Alignment, Placed
 from labutils.grading.outline import Role
 
@@ -21,11 +21,6 @@ class Run:
         return self.placed.cell.statements if self.placed else statements(self.source)
 
     @property
-    def stubs(self) -> list[int]:
-        """An untouched stub is left out, so that it cannot hide an answer given further up."""
-        return [i for i, s in enumerate(self.statements) if self.optional and is_stub(s)]
-
-    @property
     def binds(self) -> set[str]:
         return {name for s in self.statements if not is_stub(s) for name in s.binds | s.alters}
 
@@ -38,27 +33,34 @@ class Test:
 
 
 def plan(alignment: Alignment) -> list[Run | Test]:
-    """Follow the master's order, holding each test back until its answer is fully defined."""
+    """Follow the master's order, holding a test back until all that its answer uses is defined."""
+    master = alignment.master
     runs, natural = _runs(alignment)
-    bound_at: dict[str, int] = dict.fromkeys(vars(builtins), 0)
+    first_bound = dict.fromkeys(vars(builtins), -1)
     for position, run in enumerate(runs):
-        bound_at = dict.fromkeys(run.binds, position) | bound_at
+        for name in run.binds:
+            first_bound.setdefault(name, position)
     position_of = {run.placed: position for position, run in enumerate(runs)}
-    steps: list[Run | Test] = []
-    done = 0
-    for test, subjects in alignment.master.subjects.items():
+    own = [s for run in runs if run.placed for s in run.statements]
+    tested_after: dict[str, int] = {}
+    tests: dict[int, list[Test]] = {}
+    for test, subjects in master.subjects.items():
         answers = [placed for index in subjects for placed in alignment.answers[index]]
-        end = max([natural[test], *(position_of.get(placed, -1) + 1 for placed in answers)])
-        while done < end:
-            run = runs[done]
-            steps.append(run)
-            done += 1
-            # A helper or import further down works in Jupyter, once its cell has been run.
-            for statement in run.statements if run.placed else ():
-                if statement.functions:
-                    end = max([end, *(bound_at.get(name, 0) + 1 for name in statement.reads)])
-        steps.append(Test(test))
-    return _without_unneeded([*steps, *runs[done:]], alignment)
+        used = {n for s in needed(own, master.cells[test].reads) if s.functions for n in s.reads}
+        after = max(
+            [
+                natural[test] - 1,
+                *(position_of.get(placed, -1) for placed in answers),
+                # A helper or import further down works in Jupyter, once its cell has been run.
+                *(max(first_bound.get(name, -1), tested_after.get(name, -1)) for name in used),
+            ]
+        )
+        tests.setdefault(after, []).append(Test(test))
+        tested_after |= {name: after for i in subjects for name in master.cells[i].functions}
+    steps: list[Run | Test] = [*tests.get(-1, [])]
+    for position, run in enumerate(runs):
+        steps += [run, *tests.get(position, [])]
+    return _without_unneeded(steps, alignment)
 
 
 def _runs(alignment: Alignment) -> tuple[list[Run], dict[int, int]]:
@@ -75,7 +77,7 @@ def _runs(alignment: Alignment) -> tuple[list[Run], dict[int, int]]:
         if cell.role is Role.TEST:
             runs, waiting = runs + waiting, []
             natural[index] = len(runs)
-        elif cell.cell_type == "code":
+        if cell.cell_type == "code":
             runs.append(Run(cell.released, optional=cell.role is not Role.GIVEN))
         if index in by_slot:
             runs, waiting = runs + waiting + by_slot[index], []
@@ -98,16 +100,10 @@ def _without_unneeded(steps: list[Run | Test], alignment: Alignment) -> list[Run
     kept: list[Run | Test] = []
     for step in reversed(steps):
         if isinstance(step, Test):
-            wanted |= alignment.master.cells[step.index].reads
+            wanted |= free_names(alignment.master.cells[step.index].statements)
         elif not step.optional or step.binds & (wanted | lasting):
-            for statement in reversed(step.statements):
-                wanted = (wanted - statement.binds) | (statement.reads - _own(statement))
+            wanted = free_names(step.statements, wanted)
         else:
             continue
         kept.append(step)
     return kept[::-1]
-
-
-def _own(statement: Statement) -> frozenset[str]:
-    """A block that sets a name and then uses it does not need it from above; `x = x + 1` does."""
-    return statement.binds if hasattr(statement.node, "body") else frozenset()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +11,12 @@ from typing import Any
 from labkit.statements import Statement, statements
 from labutils.grading.limits import MAX_CELLS, MAX_FILES, MAX_SOURCE_CHARACTERS
 
-# The kit's own folders, and what tools and operating systems leave behind.
-_SKIPPED = {"labkit", "__MACOSX", "__pycache__", "site-packages", "Thumbs.db", "desktop.ini"}
+# What tools and operating systems leave behind. A hidden notebook may still be someone's work.
+LITTER = re.compile(
+    r"__macosx|thumbs\.db|desktop\.ini|__pycache__|site-packages|node_modules"
+    r"|.*zone\.identifier|(?:\._|\.~|~\$).*|\.(?!(?:.*\.)?ipynb$|\.$).*",
+    re.IGNORECASE,
+)
 
 
 class Unreadable(Exception):
@@ -40,6 +45,11 @@ def list_files(folder: Path) -> list[Path]:
         if len(found) > MAX_FILES:
             break
     return found
+
+
+def named_like_a_notebook(name: str) -> bool:
+    """Browsers add .txt or .json to a download. Colab's `lab.ipynb - Colab.pdf` is no notebook."""
+    return name.lower().endswith((".ipynb", ".ipynb.txt", ".ipynb.json"))
 
 
 def read_file(path: Path, limit: int) -> bytes:
@@ -76,7 +86,7 @@ def parse_notebook(data: bytes) -> list[Cell]:
 
 
 def _wanted(name: str) -> bool:
-    return name not in _SKIPPED and not name.startswith(".")
+    return name != "labkit" and not LITTER.fullmatch(name)
 
 
 def _cell(cell: Any) -> Cell:

@@ -8,7 +8,7 @@ from typing import Any
 from labsandbox.wire import Broken, describe_error, rebuild_error
 from labutils.grading.launcher import Launcher
 from labutils.grading.limits import Limits
-from labutils.grading.watchdog import Stopped, Watchdog
+from labutils.grading.watchdog import CRASHED, Stopped, Watchdog
 
 
 class OutOfTime(BaseException):
@@ -124,6 +124,10 @@ class Remote:
                     self.failure = self.failure or failure
                     raise rebuild_error(failure.kind, failure.message)
                 case ("at", int(index)):
+                    # Blame for a passed limit must fall on the statement that has just ended.
+                    if self._watchdog.inspect():
+                        raise Broken
+                    self._channel.send("go")
                     self._at = index
                 case ("borrow", str(name), tuple(args), dict(kwargs)):
                     self._lend(name, args, kwargs)
@@ -145,12 +149,12 @@ class Remote:
             raise OutOfTime
         self.borrowed, self.failure, self._loan, self._at = set(), None, loan, -1
         try:
-            with self._watchdog.step(self._channel, self._process):
+            with self._watchdog.step(self._process):
                 self.request("substitute", sorted(loan.always), sorted(loan.if_absent))
                 yield
-        except Stopped:
+        except (Stopped, Broken) as stop:
             self._alive = False
-            raise
+            raise Stopped(str(stop) or CRASHED) from None
 
     def _attempt(self, cell: _Cell, draw: bool) -> Output | None:
         try:
@@ -176,7 +180,9 @@ class Remote:
             except Broken:
                 raise OSError("the sandbox could not start") from None
             self._alive = True
-            all(self._attempt(cell, draw=False) for cell in self._history)
+            for cell in self._history:
+                if self._attempt(cell, draw=False) is None:
+                    break
 
 
 def _failure(details: Any) -> Failure:

@@ -29,6 +29,7 @@ class Item:
     answer_cells: tuple[str, ...] = ()  # the grade_ids that carry the marker's comments
     mistake: str = ""
     hint: str = ""
+    error: str = ""  # how the code failed to run, quoting the student's own line
     follows: tuple[str, ...] = ()  # wrong earlier functions that right ones stood in for
 
     @property

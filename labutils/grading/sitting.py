@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from labkit.statements import needed
+from labkit.statements import is_stub, needed, spoilers
 from labutils.grading.alignment import Alignment, Placed
 from labutils.grading.plan import Run, Test, plan
 from labutils.grading.remote import Loan, Output, Remote
@@ -45,6 +45,8 @@ class Sitting:
         master = self.alignment.master
         steps = plan(self.alignment)
         self._code = [s for step in steps if isinstance(step, Run) for s in step.statements]
+        own = [s for placed in self.alignment.work for s in placed.cell.statements]
+        self._spoilers = spoilers(own, {*master.by_function, *self.tested.every})
         answers = {name for cell in master.cells if cell.is_solution for name in cell.binds}
         rebound = {n for s in steps if isinstance(s, Run) and s.placed for n in s.binds} - answers
         to_pin = {n for t in master.subjects for n in examiner.student_names(master, t)} & rebound
@@ -68,7 +70,14 @@ class Sitting:
         name = f"<cell {len(self.sources)}>"
         self.sources[name] = step.source
         loan = Loan(self.tested.wrong, self.tested.every) if step.placed else Loan()
-        output = remote.run(name, step.source, step.stubs, loan, draw=bool(step.placed))
+        skip = [
+            index
+            for index, statement in enumerate(step.statements)
+            if (
+                statement in self._spoilers if step.placed else step.optional and is_stub(statement)
+            )
+        ]
+        output = remote.run(name, step.source, skip, loan, draw=bool(step.placed))
         if step.placed:
             self.outputs[step.placed] = output
 
@@ -84,8 +93,11 @@ class Sitting:
         master = self.alignment.master
         subjects = master.subjects[index]
         functions = frozenset(name for i in subjects for name in master.cells[i].functions)
-        earlier = self.tested.every - functions
         reads = master.cells[index].reads
+        if not any(master.cells[i].binds & reads for i in subjects):
+            # It tests something from an earlier notebook, which must then be the student's own.
+            functions = reads & self.tested.every or functions
+        earlier = self.tested.every - functions
         uses = earlier & reads.union(*(s.reads for s in needed(self._code, reads)))
 
         def attempt(replaced: frozenset[str]) -> Attempt:
@@ -95,10 +107,15 @@ class Sitting:
         best = attempt(self.tested.wrong)
         # An earlier function may pass its own test and still fail, or be slow, on these inputs.
         if not best.passed and uses - self.tested.wrong:
-            best = max(best, attempt(earlier), key=lambda tried: tried.score)
+            best = max(best, attempt(earlier), key=_merit)
         # This answer may make up for the mistake in an earlier one.
         if not best.passed and best.borrowed & self.tested.wrong - self.tested.useless:
-            best = max(best, attempt(self.tested.useless), key=lambda tried: tried.score)
+            best = max(best, attempt(self.tested.useless), key=_merit)
         self.attempts[index] = best
         usable = not best.stopped and any(self.alignment.answers[i] for i in subjects)
         self.tested = self.tested.after(functions, best.passed, usable)
+
+
+def _merit(attempt: Attempt) -> tuple[float, bool]:
+    """Between equal scores, prefer the attempt that showed up a known mistake."""
+    return attempt.score, bool(attempt.verdict and attempt.verdict.mistake)

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from labkit.judging import Verdict
-from labkit.statements import Statement, execute, needed, parse
+from labkit.statements import Statement, execute, free_names, needed, parse
 from labutils.grading.outline import Master, MasterCell, Role
-from labutils.grading.remote import Failure, Loan, Remote
+from labutils.grading.remote import Failure, Loan, OutOfTime, Remote
 from labutils.grading.watchdog import Stopped
 
 _NOT_MODEL = (Role.TEST, Role.DEMO)
@@ -82,7 +82,9 @@ class Examiner:
                 value = _evaluate(cell, namespace)
         except Stopped as stop:
             return Attempt(0, False, stopped=str(stop))
-        except Exception as error:
+        except OutOfTime:
+            raise
+        except BaseException as error:  # a test may fail by `sys.exit` or `pytest.fail` too
             detail = f"{type(error).__name__}: {str(error)[:2000]}"
         verdict = value.verdict if isinstance(value, float) and hasattr(value, "verdict") else None
         score = 0 if detail else _score(value, verdict, cell.points)
@@ -104,7 +106,7 @@ class Examiner:
                 if c.role is not Role.TEST and (s.imports or s.functions) and not s.binds & answers
             ]
             support = needed(tools, cell.reads)
-            reads = cell.reads.union(*(statement.reads for statement in support))
+            reads = free_names(cell.statements).union(*(statement.reads for statement in support))
             own = set(vars(builtins)).union(
                 *(statement.binds for statement in support),
                 *(s.binds for c in above if c.role is Role.TEST for s in c.statements),

@@ -100,4 +100,8 @@ def _follow_parent() -> None:
 
 
 def _mark(folder: Path) -> Result:
-    return _marker.mark(folder)
+    try:
+        return _marker.mark(folder)
+    except BaseException as error:
+        # Whatever went wrong, it must cross to the main process as an ordinary failure.
+        raise RuntimeError(repr(error)) from None

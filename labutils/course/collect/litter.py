@@ -3,21 +3,17 @@
 import re
 
 from labutils.course.collect.entries import Parts
+from labutils.grading.reading import LITTER, named_like_a_notebook
 
 TIMESTAMP = "timestamp.txt"
 KIT_FOLDERS = ("labkit", "data")
-_LITTER = re.compile(
-    r"__macosx|thumbs\.db|desktop\.ini|__pycache__|site-packages|node_modules"
-    r"|.*zone\.identifier|(?:\._|\.~|~\$).*|\.(?!(?:.*\.)?ipynb$|\.$).*",
-    re.IGNORECASE,
-)
 # nbgrader would believe these. Windows ignores dots and spaces at the end of a name.
 _RESERVED = re.compile(r"\W*(?:timestamp|submission_secret)\.txt\W*", re.IGNORECASE)
 
 
 def why_left_out(parts: Parts, data_files: frozenset[str] = frozenset()) -> str:
     """Say why a file is of no use, or return ""."""
-    if any(map(_LITTER.fullmatch, parts)):
+    if any(map(LITTER.fullmatch, parts)):
         return "litter from an operating system or a tool"
     if any(map(_RESERVED.fullmatch, parts)):
         return "only nbgrader may write a file of this name"
@@ -28,7 +24,7 @@ def why_left_out(parts: Parts, data_files: frozenset[str] = frozenset()) -> str:
 
 
 def is_notebook(parts: Parts) -> bool:
-    return ".ipynb" in parts[-1].lower() and not is_zip(parts)
+    return named_like_a_notebook(parts[-1])
 
 
 def is_zip(parts: Parts) -> bool:
