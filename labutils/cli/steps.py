@@ -1,7 +1,7 @@
 """The commands that deal with a class's work, and what they tell the instructor."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -71,7 +71,7 @@ def report(assignment: Assignment) -> None:
 def export(assignment: Assignment, output: Path) -> list[Standing]:
     with _current(assignment) as (marks, standings):
         write_grades(output, marks.items, standings)
-        _summarise(marks, iter(standings))
+        _summarise(marks, standings)
     say(f"Wrote {short(output)}.")
     return standings
 
@@ -79,7 +79,7 @@ def export(assignment: Assignment, output: Path) -> list[Standing]:
 def export_into(assignment: Assignment, sheet: Path, output: Path, column: str | None) -> None:
     with _current(assignment) as (marks, standings):
         result = sheets.fill(sheet, output, standings, assignment.name, column)
-        _warn_of_extensions(marks)
+        _summarise(marks, standings)
     say(f"Filled in {result.filled} marks under “{result.column}” in {short(output)}.")
     listing("Not filled in:", result.blank)
     listing("Graded, but not in the sheet:", ((name, "no row") for name in result.unmatched))
@@ -97,18 +97,17 @@ def _current(assignment: Assignment) -> Iterator[tuple[Marks, list[Standing]]]:
         yield marks, standings
 
 
-def _summarise(marks: Marks, standings: Iterator[Standing]) -> None:
+def _summarise(marks: Marks, standings: Iterable[Standing]) -> None:
     counts: Counter[Status] = Counter()
-    attention = []
+    attention: list[tuple[str, str]] = []
+    remarks: list[tuple[str, str]] = []
     for standing in standings:
         counts[standing.status] += 1
-        if standing.status is Status.NEEDS_ATTENTION:
-            attention.append((standing.student_id, standing.note))
-    say(", ".join(f"{counts[status]} {status}" for status in Status if counts[status]) + ".")
+        if standing.note:
+            rows = attention if standing.status is Status.NEEDS_ATTENTION else remarks
+            rows.append((standing.student_id, standing.note))
+    say(", ".join(f"{counts[s]} {s}" for s in Status if counts[s]) or "There are no students yet.")
     listing("Needs attention:", attention)
-    _warn_of_extensions(marks)
-
-
-def _warn_of_extensions(marks: Marks) -> None:
+    listing("Worth knowing:", remarks)
     unknown = ((name, "no such student") for name in marks.unknown_extensions())
     listing("Check c.Deadline.extensions:", unknown)
