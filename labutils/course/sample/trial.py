@@ -69,12 +69,14 @@ def marks_in(sheet: Path) -> dict[str, float | None]:
 
 
 def _mark(student: Sample, masters: list[Master]) -> float:
-    """Add up the marks without the grader: each mistake is judged alone, among right functions."""
-    total = 0.0
+    """Add up the marks without the grader: only the mistakes need judging."""
+    total, slips = 0.0, ""
     for cell in (cell for master in masters for cell in master.cells):
         name = cell.grade_id.removeprefix("test_")
         if cell.role is Role.TEST and name in student.wrong:
-            total += _earned(name, student.code[name], cell.points)
+            # Two mistakes can cancel, as in minimising a negated evidence.
+            slips += f"{student.code[name]}\n"
+            total += max(_earned(name, code, cell.points) for code in (student.code[name], slips))
         elif cell.role is Role.MANUAL or name in student.code:
             total += cell.points
     return round(total, 2)
