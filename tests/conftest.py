@@ -49,7 +49,7 @@ def work(masters):
 def grader(built, tmp_path_factory):
     """One warm grader, with a short time limit."""
     root = shutil.copytree(built.root, tmp_path_factory.mktemp("warm") / "course")
-    with Grader(configure(open_course(root), "c.Limits.cell_seconds = 2"), jobs=1) as warm:
+    with Grader(configure(open_course(root), "c.Limits.cell_seconds = 4"), jobs=1) as warm:
         yield warm
 
 

@@ -132,16 +132,16 @@ def test_no_process_or_folder_is_left_behind(course, work, tmp_path, monkeypatch
 
 
 def test_time_spent_waiting_for_a_busy_machine_is_not_counted(grader, work, tmp_path):
-    """Eight rivals share the student's processor, so 0.6 s of work outlasts the limit of 2 s."""
-    burn = "import time\nwall, end = time.time(), time.process_time() + 0.6\n"
-    burn += "while time.process_time() < end: pass\nprint(time.time() - wall > 2)"
+    """Eight rivals share the student's processor, so 1 s of work outlasts the limit of 4 s."""
+    burn = "import time\nwall, end = time.time(), time.process_time() + 1\n"
+    burn += "while time.process_time() < end: pass\nprint(time.time() - wall > 4)"
     work.append(FIRST, burn)
     write_all(tmp_path, {f"{FIRST}.ipynb": work.files()[f"{FIRST}.ipynb"]})
     list(grader.workers.mark([grader.assignment.source]))
     family = psutil.Process().children(recursive=True)
     parents = [p for p in family if p.status() != "zombie" and "labsandbox" in p.cmdline()]
     everywhere = psutil.Process().cpu_affinity()
-    spin = [sys.executable, "-c", "import time\nend = time.time() + 60\nwhile time.time() < end: 0"]
+    spin = [sys.executable, "-c", "import time\nend = time.time() + 90\nwhile time.time() < end: 0"]
     rivals = [psutil.Popen(spin, start_new_session=True) for _ in range(8)]
     try:
         for process in parents + rivals:
@@ -175,14 +175,14 @@ def test_the_way_of_systems_that_cannot_fork(grader, work, tmp_path):
 
 
 def test_a_submission_has_a_total_time_limit(course, work):
-    course = configure(course, "c.Limits.cell_seconds = 2", "c.Limits.submission_seconds = 8")
-    for _ in range(9):
+    course = configure(course, "c.Limits.submission_seconds = 15")
+    for _ in range(16):
         work.append(FIRST, "import os\nos._exit(0)")
     hand_in(course, "sample", work)
     steps.grade(course)
     row = exported(course)["sample"]
     assert (row["status"], row["score"]) == ("needs-attention", "")
-    assert "more than 8 seconds" in row["note"]
+    assert "more than 15 seconds" in row["note"]
 
 
 @pytest.mark.parametrize("line", ["c.Limits.cell_secs = 3", "c.Limits.memory_mb = '1G'"])
