@@ -10,6 +10,7 @@ from running import compile_bytecode, timed
 
 from labutils.course.folder import init_course
 from labutils.course.sample import trial
+from labutils.course.sample.marker import mark_written_answers
 from labutils.grading.assignment import Assignment
 from labutils.grading.grader import Grader
 from labutils.grading.master import read_masters
@@ -50,7 +51,7 @@ def week(assignment: Assignment, system: str, people: list[trial.Person], repeat
             list(grader.grade(assignment.submitters()))
     else:
         timed(root, "reglab", "grade")
-    trial.mark_written_answers(assignment)
+    mark_written_answers(assignment)
     timings += [timed(root, "reglab", *command.split()) for command in COMMANDS[1:]]
     found = trial.marks_in(root / "filled.csv")
     wrong = {p.upload.name: (found[p.upload.name], p.mark) for p in people}

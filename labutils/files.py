@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+Files = dict[str, bytes]
+
 
 def write_whole(path: Path, content: str | bytes) -> None:
     """Replace `path` with `content` in one step, or leave it alone if it already holds that."""
@@ -14,6 +16,6 @@ def write_whole(path: Path, content: str | bytes) -> None:
     partial.replace(path)
 
 
-def write_all(folder: Path, files: dict[str, bytes]) -> None:
+def write_all(folder: Path, files: Files) -> None:
     for name, content in files.items():
         write_whole(folder / name, content)

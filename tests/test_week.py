@@ -9,6 +9,7 @@ from classroom import FIRST, PLAIN, THIRD, configure, exported, feedback, hand_i
 from labutils.cli import steps
 from labutils.course.origin import Origin, write_origin
 from labutils.course.sample import downloads, trial
+from labutils.course.sample.marker import mark_written_answers
 from labutils.errors import LabError
 from labutils.exercises.catalogue import EXERCISES
 
@@ -21,7 +22,7 @@ def test_a_download_becomes_a_filled_gradebook_with_every_mark_right(course, mas
     write_sheet(course.root / "sheet.csv", [person.upload for person in people], 100)
     steps.collect(course, course.root / "download.zip")
     steps.grade(course)
-    trial.mark_written_answers(course)
+    mark_written_answers(course)
     steps.export_into(course, course.root / "sheet.csv", course.root / "filled.csv", None)
     expected = {person.upload.name: person.mark for person in people}
     assert trial.marks_in(course.root / "filled.csv") == expected

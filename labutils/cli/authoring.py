@@ -11,6 +11,7 @@ from labutils.course.release import kit, student_notebooks
 from labutils.errors import LabError
 from labutils.files import write_all
 from labutils.grading.assignment import Assignment
+from labutils.grading.master import read_masters
 
 
 def build(assignment: Assignment, solutions: bool = True) -> None:
@@ -29,7 +30,8 @@ def check_build(assignment: Assignment) -> None:
 def start(working_copy: Path, launch: bool) -> None:
     here = Path.cwd()
     assignment = folder.open_course(here if (here / folder.CONFIG).is_file() else folder.STARTER)
-    files = student_notebooks(assignment) | kit(assignment)
+    masters = read_masters(assignment.source, assignment.config)
+    files = student_notebooks(assignment) | kit(assignment, masters)
     write_all(
         working_copy, {n: data for n, data in files.items() if not (working_copy / n).exists()}
     )

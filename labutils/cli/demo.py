@@ -7,6 +7,7 @@ from rich.table import Table
 from labutils.cli import authoring, steps
 from labutils.cli.console import console, say, short
 from labutils.course.sample import demo, downloads
+from labutils.course.sample.marker import mark_written_answers
 from labutils.course.standing import points
 
 
@@ -29,9 +30,8 @@ def run_demo(folder: Path) -> None:
     steps.grade(assignment, trust=True)
 
     _step("(In formgrader you would mark the written answers. Most get sample marks here.)")
-    unmarked = ("truncated", "stripped")
-    students = [s for s in assignment.submitters() if not any(word in s for word in unmarked)]
-    demo.mark_written_answers(assignment, students)
+    students = assignment.submitters()
+    mark_written_answers(assignment, [s for s in students if "truncated" in s or "stripped" in s])
 
     _step("reglab report")
     steps.report(assignment)

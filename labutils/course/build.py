@@ -6,8 +6,8 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from labutils.course import solutions as solved
-from labutils.course.release import Files, files_in, kit, remember_release, student_notebooks
-from labutils.files import write_all, write_whole
+from labutils.course.release import files_in, kit, remember_release, student_notebooks
+from labutils.files import Files, write_all, write_whole
 from labutils.grading.assignment import Assignment
 from labutils.grading.grader import Grader
 from labutils.grading.master import read_masters
@@ -15,14 +15,13 @@ from labutils.grading.master import read_masters
 
 def build(assignment: Assignment, solutions: bool = True) -> Path:
     """Return the path of the zip. Nothing is written unless the model answers get full marks."""
-    # Only the instructor's own code runs here, so there is nobody to distrust.
-    with Grader(assignment, trust=True, jobs=1) as grader:
+    with Grader(assignment, jobs=1) as grader:
         grader.verify()
-    beside = kit(assignment)
+    beside = kit(assignment, grader.masters)
     files = student_notebooks(assignment) | beside
     if solutions:
         _mirror(assignment.solutions, solved.executed(grader.masters, beside))
-    remember_release(assignment)
+    remember_release(assignment, grader.masters)
     _mirror(assignment.release, files)
     archive = assignment.release.with_name(f"{assignment.name}.zip")
     write_whole(archive, _zipped(assignment.name, files))

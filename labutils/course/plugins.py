@@ -24,6 +24,7 @@ from labutils.errors import LabError
 from labutils.files import write_all
 from labutils.grading.assignment import Assignment
 from labutils.grading.grader import Grader
+from labutils.grading.master import read_masters
 
 Resources = dict[str, Any]
 
@@ -32,8 +33,9 @@ def add_kit(assignment: str, **_: object) -> None:
     """Put the kit and data beside the notebooks that `generate_assignment` has just made."""
     if assignment == ASSIGNMENT:
         course = open_course(Path.cwd())
-        remember_release(course)
-        write_all(course.release, kit(course))
+        masters = read_masters(course.source, course.config)
+        remember_release(course, masters)
+        write_all(course.release, kit(course, masters))
 
 
 class _PerStudent(Exporter):

@@ -16,16 +16,13 @@ from labutils.course.folder import STARTER
 from labutils.errors import LabError
 from labutils.exercises.catalogue import EXERCISES
 from labutils.exercises.definition import Exercise
-from labutils.files import write_whole
+from labutils.files import Files, write_whole
 from labutils.grading.assignment import Assignment
-from labutils.grading.master import read_masters
-from labutils.grading.outline import fingerprint
+from labutils.grading.outline import Master, fingerprint
 from labutils.grading.reading import list_files
 
 OWN_EXERCISES = "course_exercises.py"
 _REQUIREMENTS = b"jupyterlab>=4\nipywidgets>=7.7\nmatplotlib>=3.8\nnumpy>=1.26\nscipy>=1.11\n"
-
-Files = dict[str, bytes]
 
 
 def student_notebooks(assignment: Assignment) -> Files:
@@ -49,10 +46,9 @@ def student_notebooks(assignment: Assignment) -> Files:
         return files_in(replace(assignment, coursedir=coursedir).release)
 
 
-def kit(assignment: Assignment) -> Files:
+def kit(assignment: Assignment, masters: list[Master]) -> Files:
     """Return everything that lies beside the notebooks."""
     exercises = EXERCISES | {exercise.name: exercise for exercise in _own_exercises(assignment)}
-    masters = read_masters(assignment.source, assignment.config)
     taught = [name for master in masters for name in master.by_function if name in exercises]
     try:
         cases = keys.dumps([exercises[name].public_key() for name in taught])
@@ -67,9 +63,8 @@ def kit(assignment: Assignment) -> Files:
     }
 
 
-def remember_release(assignment: Assignment) -> None:
+def remember_release(assignment: Assignment, masters: list[Master]) -> None:
     """Note the released cells, so that after an edit their old texts do not pass for work."""
-    masters = read_masters(assignment.source, assignment.config)
     cells = {fingerprint(cell.released) for master in masters for cell in master.cells}
     lines = sorted(cells | assignment.earlier_cells())
     write_whole(assignment.history, "".join(f"{line}\n" for line in lines))

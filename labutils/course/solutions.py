@@ -11,9 +11,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 from labkit import mode
-from labutils.course.release import Files
 from labutils.errors import LabError
-from labutils.files import write_all
+from labutils.files import Files, write_all
 from labutils.grading.outline import Master, Role
 
 _DELIMITER = re.compile(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?")

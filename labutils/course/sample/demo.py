@@ -48,16 +48,3 @@ def uploads(assignment: Assignment) -> list[Upload]:
         )
         for seed, (name, slips, skips, save) in enumerate(_CLASS)
     ]
-
-
-def mark_written_answers(assignment: Assignment, students: list[str]) -> None:
-    """Stand in for a person in formgrader, with marks that say that they are samples."""
-    with assignment.gradebook() as gradebook:
-        for student in students:
-            for notebook in gradebook.find_submission(assignment.name, student).notebooks:
-                written = {c.name: c for c in notebook.comments if not c.auto_comment}
-                for grade in notebook.grades:
-                    if grade.needs_manual_grade and grade.name in written:
-                        grade.manual_score, grade.needs_manual_grade = grade.max_score, False
-                        written[grade.name].manual_comment = "A sample mark: nobody read this."
-        gradebook.db.commit()

@@ -4,8 +4,8 @@ import copy
 from collections.abc import Callable
 
 from labutils.course.sample.students import Notebook, as_files
+from labutils.files import Files
 
-Files = dict[str, bytes]
 Notebooks = dict[str, Notebook]
 Saving = Callable[[Notebooks], Files]
 

@@ -6,14 +6,10 @@ from functools import cache
 from itertools import cycle
 from pathlib import Path
 
-from nbgrader.api import Grade, GradeCell
-from sqlalchemy import select, update
-
 from labutils.course.sample import downloads, mangling
 from labutils.course.sample.students import Sample, as_files, sample_class
 from labutils.exercises.definition import define
 from labutils.exercises.marking import mark
-from labutils.grading.assignment import Assignment
 from labutils.grading.outline import Master, Role
 
 SYSTEMS = {
@@ -42,19 +38,6 @@ def people(masters: list[Master], size: int, mangled_every: int) -> list[Person]
             Person(upload, None if save is mangling.truncated else _mark(student, masters))
         )
     return found
-
-
-def mark_written_answers(assignment: Assignment) -> None:
-    """Stand in for a generous marker."""
-    worth = select(GradeCell.__table__.c.max_score).where(GradeCell.__table__.c.id == Grade.cell_id)
-    written = select(GradeCell.id).where(GradeCell.name.not_like("test%"))
-    with assignment.gradebook() as gradebook:
-        gradebook.db.execute(
-            update(Grade.__table__)
-            .where(Grade.needs_manual_grade, Grade.cell_id.in_(written))
-            .values(manual_score=worth.scalar_subquery(), needs_manual_grade=False)
-        )
-        gradebook.db.commit()
 
 
 def marks_in(sheet: Path) -> dict[str, float | None]:
