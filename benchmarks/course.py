@@ -6,17 +6,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from running import compile_bytecode, timed
-
+import trial
+from labutils.assignment import Assignment
 from labutils.course.folder import init_course
-from labutils.course.sample import trial
-from labutils.course.sample.marker import mark_written_answers
-from labutils.grading.assignment import Assignment
 from labutils.grading.grader import Grader
-from labutils.grading.master import read_masters
-from labutils.grading.record import folder_digest
+from labutils.grading.master_reader import read_masters
 from labutils.grading.results import Result
+from labutils.grading.store.saved_result import folder_digest
 from labutils.grading.workers import Workers
+from labutils.sample.marker import mark_written_answers
+from running import compile_bytecode, timed
 
 COMMANDS = (
     "collect download.zip",
@@ -47,7 +46,7 @@ def week(assignment: Assignment, system: str, people: list[trial.Person], repeat
     timings = [timed(root, "reglab", *COMMANDS[0].split())]
     if repeats:
         with Grader(assignment) as grader:
-            grader.workers = Remembering(grader.paper, 1)
+            grader.workers = Remembering(grader.spec, 1)
             list(grader.grade(assignment.submitters()))
     else:
         timed(root, "reglab", "grade")

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import psutil
+
 from running import Timing, compile_bytecode, course_with_class, timed
 
 

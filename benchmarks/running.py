@@ -13,11 +13,11 @@ import psutil
 import labkit
 import labsandbox
 import labutils
+from labutils.assignment import Assignment
 from labutils.course.folder import init_course
-from labutils.course.sample.students import as_files, sample_class
 from labutils.files import write_all
-from labutils.grading.assignment import Assignment
-from labutils.grading.master import read_masters
+from labutils.grading.master_reader import read_masters
+from labutils.sample.students import as_files, sample_class
 
 # Both sides get bytecode, as they would after an ordinary installation.
 ENVIRONMENT = {

@@ -32,7 +32,7 @@ from labkit.explore.controls import Button
 from labkit.explore.panel import Panel
 from labkit.explore.scene import BaseScene
 from labkit.explore.student import Answer
-from labutils.exercises.answers import plain
+from labutils.exercises.regression.answers import plain
 
 NAMES = [
     name

@@ -1,6 +1,6 @@
 """The student's kit: self-checks, plots, explorers and data. It holds no answer."""
 
-from labkit.earlier import reuse
-from labkit.selfcheck import check, needs, progress
+from labkit.checking.selfcheck import check, needs, progress
+from labkit.reusing import reuse
 
 __all__ = ["check", "needs", "progress", "reuse"]

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from labkit import mode
-from labkit.earlier import find_notebook
-from labkit.statements import execute, statements
+from labkit.notebook.statements import execute, statements
+from labkit.reusing import find_notebook
 
 NOTEBOOKS = (
     "1-maximum-likelihood.ipynb",
@@ -136,7 +136,7 @@ def _rehearse(path: Path, stem: str) -> Iterator[tuple[str, str]]:
     from IPython.core.interactiveshell import InteractiveShell
     from traitlets.config import Config
 
-    from labkit.selfcheck import headline, verdicts
+    from labkit.checking.selfcheck import headline, verdicts
 
     shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     # A bare shell has no event loop, which `%matplotlib inline` would ask for.

@@ -13,8 +13,8 @@ import matplotlib.pyplot as plt
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
-from labkit.statements import parse
-from labkit.trials import borrowed_variables
+from labkit.checking.trials import borrowed_variables
+from labkit.notebook.statements import parse
 from labsandbox.shell import Capture
 from labsandbox.wire import Channel, describe_error, rebuild_error
 

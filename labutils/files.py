@@ -3,6 +3,9 @@
 from pathlib import Path
 
 Files = dict[str, bytes]
+_PACKAGE = Path(__file__).parent
+# What `reglab init` copies. A wheel carries it inside the package; a checkout is itself a course.
+STARTER = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

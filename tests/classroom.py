@@ -6,12 +6,12 @@ import os
 import subprocess
 import sysconfig
 
-from labutils.cli import steps
+from labutils.cli.export import export
 from labutils.course.folder import open_course
-from labutils.course.sample.students import as_files, sample
-from labutils.exercises import answers
-from labutils.exercises.catalogue import EXERCISES
+from labutils.exercises.regression import answers
+from labutils.exercises.regression.catalogue import EXERCISES
 from labutils.files import write_all
+from labutils.sample.students import as_files, sample
 
 FIRST, SECOND, THIRD = "1-maximum-likelihood", "2-bayesian-regression", "3-stopping-distance"
 PLAIN = answers.sources("plain")
@@ -114,7 +114,7 @@ def run(folder, *command, check=True, **environment):
 
 def exported(assignment):
     path = assignment.root / "grades.csv"
-    steps.export(assignment, path)
+    export(assignment, path)
     return read_grades(path)
 
 

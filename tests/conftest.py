@@ -1,14 +1,14 @@
 import shutil
 
 import pytest
-from classroom import Marked, Work, configure
 from hypothesis import HealthCheck, settings
 
-from labutils.course.build import build
+from classroom import Marked, Work, configure
+from labutils.authoring.build import build
 from labutils.course.folder import init_course, open_course
 from labutils.files import write_all
 from labutils.grading.grader import Grader
-from labutils.grading.master import read_masters
+from labutils.grading.master_reader import read_masters
 
 settings.register_profile(
     "seeded",

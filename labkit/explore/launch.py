@@ -6,12 +6,12 @@ from typing import Any
 
 from IPython.display import display
 
-from labkit import mode, notes
+from labkit import messages, mode
+from labkit.checking.selfcheck import first_unready
 from labkit.explore.camera import Camera, Frame
 from labkit.explore.panel import ADVICE, Panel
 from labkit.explore.scene import BaseScene
 from labkit.explore.student import Answer, Unready, Unwritten, quietly
-from labkit.selfcheck import first_unready
 
 
 def launch(
@@ -31,7 +31,7 @@ def launch(
         return
     # A wrong answer that runs is still drawn: seeing what it does may show what is wrong.
     if doubt := first_unready(functions.values()):
-        notes.show("info", f"Not all of this explorer is ready.\n{doubt}")
+        messages.show("info", f"Not all of this explorer is ready.\n{doubt}")
     if mode.still():
         _show_still(frame)
     else:
@@ -39,8 +39,8 @@ def launch(
 
 
 def _show_problem(problem: Unready) -> None:
-    state: notes.Kind = "not attempted" if isinstance(problem, Unwritten) else "wrong"
-    notes.show(state, f"{problem}\n{ADVICE}")
+    state: messages.Kind = "not attempted" if isinstance(problem, Unwritten) else "wrong"
+    messages.show(state, f"{problem}\n{ADVICE}")
 
 
 def _show_still(frame: Frame) -> None:

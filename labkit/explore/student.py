@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from labkit.selfcheck import unattempted
+from labkit.checking.selfcheck import unattempted
 
 Array = NDArray[np.float64]
 Shape = tuple[int, ...]

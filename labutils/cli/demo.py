@@ -1,47 +1,58 @@
 """`reglab demo`: the instructor's week, on a sample class."""
 
 from pathlib import Path
+from typing import Annotated
 
-from rich.table import Table
+import typer
 
-from labutils.cli import authoring, steps
+from labutils.cli.build import build
+from labutils.cli.collect import collect
 from labutils.cli.console import console, say, short
-from labutils.course.sample import demo, downloads
-from labutils.course.sample.marker import mark_written_answers
-from labutils.course.standing import points
+from labutils.cli.export import export, export_into
+from labutils.cli.grade import grade
+from labutils.cli.report import report
 
 
-def run_demo(folder: Path) -> None:
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("reglab-demo"),
+) -> None:
+    """Take a sample class from a Canvas download to a filled gradebook, in a folder of its own."""
+    from rich.table import Table
+
+    from labutils.reports.student_grade import points
+    from labutils.sample import demo, downloads
+    from labutils.sample.marker import mark_written_answers
+
     _step(f"reglab init {folder}")
     assignment = demo.demo_course(folder)
     root = assignment.root
     say("Every student here is simulated.")
 
     _step("reglab build  (leaving out solutions/, to save time)")
-    authoring.build(assignment, solutions=False)
+    build(assignment, solutions=False)
     people = demo.uploads(assignment)
     downloads.write_canvas_zip(root / "submissions.zip", people)
     downloads.write_canvas_gradebook(root / "canvas.csv", people, maximum=100)
 
     _step("reglab collect submissions.zip")
-    steps.collect(assignment, root / "submissions.zip")
+    collect(assignment, root / "submissions.zip")
 
     _step("reglab grade")
-    steps.grade(assignment, trust=True)
+    grade(assignment, trust=True)
 
     _step("(In formgrader you would mark the written answers. Most get sample marks here.)")
     students = assignment.submitters()
     mark_written_answers(assignment, [s for s in students if "truncated" in s or "stripped" in s])
 
     _step("reglab report")
-    steps.report(assignment)
+    report(assignment)
 
     _step("reglab export --into canvas.csv --output canvas-filled.csv")
-    steps.export_into(assignment, root / "canvas.csv", root / "canvas-filled.csv", None)
+    export_into(assignment, root / "canvas.csv", root / "canvas-filled.csv", None)
 
     _step("reglab export")
     table = Table("Student", "Status", "Automatic", "Late penalty", "Score", box=None)
-    for s in steps.export(assignment, root / "grades.csv"):
+    for s in export(assignment, root / "grades.csv"):
         table.add_row(
             s.student_id, s.status, *map(points, (s.auto_score, s.penalty or None, s.score))
         )

@@ -1,1 +1,1 @@
-"""The instructor's jobs: build, collect, feedback, report, export and the sample class."""
+"""The course folder, its assignments and deadlines, and what nbgrader_config.py names."""

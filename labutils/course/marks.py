@@ -1,24 +1,21 @@
-"""Reading each student's standing from the gradebook, with late penalties brought up to date."""
+"""Reading each student's grade from the gradebook, with late penalties brought up to date."""
 
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from datetime import timedelta
 
 from nbgrader.api import Student
-from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import select
-from traitlets import TraitError
 
-from labutils.course.deadline import DAY, Deadline
-from labutils.course.origin import Origin, read_origin
-from labutils.course.standing import Line, Standing, Status
-from labutils.errors import LabError
+from labutils.course.deadline import DAY
+from labutils.course.lateness import Late, Lateness
 from labutils.grading.grader import Grader
-from labutils.grading.items import ungraded_items
-from labutils.grading.ledger import Entry
-from labutils.grading.record import read_record
-from labutils.grading.results import Item, State
+from labutils.grading.results import QuestionResult, State
+from labutils.grading.scoring.wording import ungraded_items
+from labutils.grading.store.gradebook_rows import SubmissionRows
+from labutils.grading.store.lms_identity import read_identity
+from labutils.grading.store.saved_result import read_saved
+from labutils.reports.student_grade import QuestionMark, Status, StudentGrade
 
 
 class Marks:
@@ -26,37 +23,25 @@ class Marks:
         self._grader, self.assignment = grader, grader.assignment
         self.items = [item for m in grader.masters for item in ungraded_items(m).values()]
         self.max_score = sum(item.points for item in self.items)
-        config, gradebook = self.assignment.config, grader.ledger.gradebook
-        try:
-            self._deadline = Deadline(config=config)
-            self._penalties = AssignLatePenalties(config=config).plugin_class(config=config)
-        except TraitError as error:
-            raise LabError(f"nbgrader_config.py has an error: {error}") from None
-        stored = gradebook.find_assignment(self.assignment.name)
-        self._due = self._deadline.due_time() or stored.duedate
+        gradebook = grader.rows.gradebook
         roster = gradebook.db.execute(select(Student.id, Student.first_name, Student.last_name))
         self._names = {student: " ".join(filter(None, names)) for student, *names in roster}
+        due = gradebook.find_assignment(self.assignment.name).duedate
+        self.lateness = Lateness(self.assignment, due, self._names)
 
-    def standings(self, students: Iterable[str] | None = None) -> Iterator[Standing]:
+    def grades(self, students: Iterable[str] | None = None) -> Iterator[StudentGrade]:
         """Yield these students; by default, everyone who handed in or is on nbgrader's roster."""
         if students is None:
             students = sorted({*self.assignment.submitters(), *self._names})
-        return map(self._standing, students)
+        return map(self._grade, students)
 
-    def unknown_extensions(self) -> list[str]:
-        """Return the ids in c.Deadline.extensions that match nobody: a slip would cost marks."""
-        unknown = set(map(str, self._deadline.extensions)) - set(self._names)
-        for student in self.assignment.submitters() if unknown else ():
-            unknown -= {student, read_origin(self.assignment, student).lms_id}
-        return sorted(unknown)
-
-    def _standing(self, student: str) -> Standing:
-        origin = read_origin(self.assignment, student)
-        origin = replace(origin, name=origin.name or self._names.get(student, ""))
-        nothing = Standing(student, Status.MISSING, self.max_score, origin=origin)
+    def _grade(self, student: str) -> StudentGrade:
+        identity = read_identity(self.assignment, student)
+        identity = replace(identity, name=identity.name or self._names.get(student, ""))
+        nothing = StudentGrade(student, Status.MISSING, self.max_score, identity=identity)
         if not self.assignment.submitted(student).is_dir():
             return nothing
-        record, entry = read_record(self.assignment, student), self._grader.ledger.read(student)
+        record, entry = read_saved(self.assignment, student), self._grader.rows.read(student)
         stale = self._grader.why_stale(student, record, entry)
         if stale or not record or not entry:
             note = f"{stale}; run `reglab grade`"
@@ -68,16 +53,17 @@ class Marks:
         }
         problems = {name: why for name, why in record.problems.items() if name in unsettled}
         found = replace(
-            nothing, lines=lines, problems=problems, repairs=(*origin.notes, *record.notes)
+            nothing, lines=lines, problems=problems, repairs=(*identity.notes, *record.notes)
         )
         if problems:
             note = "; ".join(dict.fromkeys(problems.values()))
             return replace(found, status=Status.NEEDS_ATTENTION, note=note)
-        seconds_late = self._seconds_late(student, origin, entry)
-        penalty = self._charge(student, entry, lines, seconds_late)
+        late = self.lateness.of(student, identity, entry, record.version)
+        if late.problem:
+            return replace(found, status=Status.NEEDS_ATTENTION, note=late.problem)
+        penalty = self._charge(student, entry, lines, late)
         notes = [f"{name} was not handed in" for name in record.absent]
-        if seconds_late and not (entry.submission.timestamp and self._due):
-            notes.append("the LMS says that it was late, but not by how much: counted as one day")
+        notes += filter(None, [late.note])
         if changed := [line.item.name for line in lines if line.waiting and line.by_hand]:
             notes.append(f"changed since it was marked: {', '.join(changed)}")
         return replace(
@@ -85,36 +71,29 @@ class Marks:
             status=Status.NEEDS_MARKING if any(line.waiting for line in lines) else Status.GRADED,
             score=round(sum(line.score or 0 for line in lines) - penalty, 2),
             note="; ".join(notes),
-            days_late=math.ceil(seconds_late / DAY),
+            days_late=math.ceil(late.seconds / DAY),
             penalty=penalty,
         )
 
-    def _seconds_late(self, student: str, origin: Origin, entry: Entry) -> float:
-        extension = self._deadline.extension(student, origin.lms_id) or entry.submission.extension
-        if entry.submission.timestamp and self._due:
-            late = entry.submission.timestamp - self._due - (extension or timedelta())
-            return max(0, late.total_seconds())
-        # Only the fact of lateness is known, so assume the least that it could be.
-        return 1 if origin.late and not extension else 0
-
-    def _charge(self, student: str, entry: Entry, lines: tuple[Line, ...], seconds: float) -> float:
+    def _charge(
+        self, student: str, entry: SubmissionRows, lines: tuple[QuestionMark, ...], late: Late
+    ) -> float:
         """The penalty depends on manual marks too, so it is worked out afresh each time."""
         penalties = {}
-        for notebook in entry.notebooks if seconds else ():
+        for notebook in entry.notebooks:
             score = sum(line.score or 0 for line in lines if line.item.notebook == notebook)
-            penalty = self._penalties.late_submission_penalty(student, score, seconds) or 0
-            penalties[notebook] = min(max(penalty, 0), score)
-        self._grader.ledger.set_penalties(entry, penalties)
+            penalties[notebook] = self.lateness.penalty(student, score, late)
+        self._grader.rows.set_penalties(entry, penalties)
         return sum(penalties.values())
 
 
-def _line(item: Item, entry: Entry) -> Line:
+def _line(item: QuestionResult, entry: SubmissionRows) -> QuestionMark:
     grade = entry.grades[item.key]
     by_hand = grade.manual_score is not None
     # The points may have been lowered since the mark was given.
     score = min(grade.manual_score, item.points) if by_hand else grade.auto_score
     comments = (entry.comments.get(f"{item.notebook}/{cell}") for cell in item.answer_cells)
-    return Line(
+    return QuestionMark(
         item,
         None if score is None else score + (grade.extra_credit or 0),
         waiting=score is None or grade.needs_manual_grade,

@@ -15,24 +15,24 @@ from nbgrader.api import Gradebook
 from nbgrader.converters import NbGraderException
 from nbgrader.plugins import ExportPlugin
 
-from labutils.course.export import write_grades
-from labutils.course.feedback import refreshed, write_feedback
-from labutils.course.folder import ASSIGNMENT, open_course
+from labutils.assignment import Assignment
+from labutils.authoring.release import kit, remember_release
+from labutils.course.folder import LAB, open_course
 from labutils.course.marks import Marks
-from labutils.course.release import kit, remember_release
 from labutils.errors import LabError
 from labutils.files import write_all
-from labutils.grading.assignment import Assignment
 from labutils.grading.grader import Grader
-from labutils.grading.master import read_masters
+from labutils.grading.master_reader import read_masters
+from labutils.reports.feedback import refreshed, write_feedback
+from labutils.reports.grades_csv import write_grades
 
 Resources = dict[str, Any]
 
 
 def add_kit(assignment: str, **_: object) -> None:
     """Put the kit and data beside the notebooks that `generate_assignment` has just made."""
-    if assignment == ASSIGNMENT:
-        course = open_course(Path.cwd())
+    if assignment == LAB:
+        course = open_course(Path.cwd(), assignment)
         masters = read_masters(course.source, course.config)
         remember_release(course, masters)
         write_all(course.release, kit(course, masters))
@@ -72,10 +72,10 @@ class _PerStudent(Exporter):
         raise NotImplementedError
 
     def _write_feedback(self, student: str) -> str:
-        (standing,) = self._marks.standings([student])
-        if standing.note:
-            self.log.warning("%s: %s", student, standing.note)
-        return write_feedback(self._assignment, standing)
+        (grade,) = self._marks.grades([student])
+        if grade.note:
+            self.log.warning("%s: %s", student, grade.note)
+        return write_feedback(self._assignment, grade)
 
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:
@@ -126,13 +126,13 @@ class GradesExport(ExportPlugin):
 
     def export(self, gradebook: Gradebook) -> None:
         app: Any = self.parent
-        name = next(iter(self.assignment), ASSIGNMENT)
+        name = next(iter(self.assignment), LAB)
         assignment = Assignment(app.coursedir, name, app.config)
         try:
             with assignment.lock(), Grader(assignment) as grader:
                 marks = Marks(grader)
-                standings = marks.standings(map(str, self.student) if self.student else None)
+                grades = marks.grades(map(str, self.student) if self.student else None)
                 path = Path(self.to or "grades.csv")
-                write_grades(path, marks.items, refreshed(assignment, standings))
+                write_grades(path, marks.items, refreshed(assignment, grades))
         except LabError as error:
             app.fail("%s", error)

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from labkit import trials
-from labkit.keys import Case
-from labkit.targets import Array, Close, Draws, Region, Repeatable, Target, kurtosis
+from labkit.checking import trials
+from labkit.checking.cases import Case
+from labkit.checking.matchers import Array, Close, Draws, Region, Repeatable, Target, kurtosis
 from labutils.reference.evidence import Evidence
 
 Comparison = Callable[[trials.Function, Case, int], list[Target]]

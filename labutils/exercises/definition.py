@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from labkit.keys import Case, Key, Signature
-from labkit.targets import Target
-from labkit.trials import Function
+from labkit.checking.cases import Case, Key, Signature
+from labkit.checking.matchers import Target
+from labkit.checking.trials import Function
 from labutils import reference
-from labutils.exercises import answers, comparisons
+from labutils.exercises import comparisons
+from labutils.exercises.regression import answers
 
 _PUBLIC_SEED, _HIDDEN_SEED = 11, 8_412_907
 

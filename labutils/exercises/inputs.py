@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from labkit.keys import Case
-from labkit.targets import Array
+from labkit.checking.cases import Case
+from labkit.checking.matchers import Array
 
 
 def points(rng: Generator, n: int, low: float = -1.2, high: float = 1.9) -> Array:

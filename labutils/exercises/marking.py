@@ -1,9 +1,9 @@
 """`mark`: the one call in a hidden test."""
 
-from labkit.judging import Verdict, judge
-from labkit.trials import Function
-from labutils.exercises.catalogue import EXERCISES
+from labkit.checking.judging import Verdict, judge
+from labkit.checking.trials import Function
 from labutils.exercises.definition import Exercise
+from labutils.exercises.regression.catalogue import EXERCISES
 
 
 class Mark(float):

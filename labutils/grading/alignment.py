@@ -7,8 +7,8 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from labkit.statements import Statement, definitions, statements
-from labutils.grading.outline import Master, Role, fingerprint, squeezed
+from labkit.notebook.statements import Statement, definitions, statements
+from labutils.grading.master import Master, Role, fingerprint, squeezed
 from labutils.grading.reading import Cell
 
 

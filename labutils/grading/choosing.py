@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from labutils.grading.alignment import Alignment
-from labutils.grading.limits import MAX_FILES, MAX_NOTEBOOKS, MB, Limits
-from labutils.grading.outline import Master
+from labutils.grading.execution.limits import MAX_FILES, MAX_NOTEBOOKS, MB, Limits
+from labutils.grading.master import Master
 from labutils.grading.reading import (
     Unreadable,
     list_files,

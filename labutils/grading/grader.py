@@ -10,17 +10,23 @@ import psutil
 from nbgrader.utils import parse_utc, rmtree
 
 from labsandbox import confine
+from labutils.assignment import Assignment
 from labutils.errors import LabError
 from labutils.files import write_whole
-from labutils.grading.assignment import Assignment
-from labutils.grading.job import unmarkable
-from labutils.grading.ledger import Entry, Ledger
-from labutils.grading.limits import MB
-from labutils.grading.paper import paper_digest, set_paper
+from labutils.grading.execution.limits import MB
+from labutils.grading.grading_spec import grading_spec, spec_digest
 from labutils.grading.reading import Unreadable, read_file
-from labutils.grading.record import Record, digest, folder_digest, read_record, write_record
-from labutils.grading.registering import register
 from labutils.grading.results import Result, State
+from labutils.grading.scoring.submission_grader import unmarkable
+from labutils.grading.store.gradebook_rows import GradebookRows, SubmissionRows
+from labutils.grading.store.registering import register
+from labutils.grading.store.saved_result import (
+    SavedResult,
+    digest,
+    folder_digest,
+    read_saved,
+    write_saved,
+)
 from labutils.grading.workers import Workers
 
 # nbgrader's exchange needs these beside a student's marks and feedback.
@@ -34,15 +40,15 @@ class Grader:
 
     def __init__(self, assignment: Assignment, *, trust: bool = False, jobs: int = 0) -> None:
         self.assignment = assignment
-        self.paper = set_paper(assignment)
-        self.masters = self.paper.masters
+        self.spec = grading_spec(assignment)
+        self.masters = self.spec.masters
         self._trust = trust or assignment.config.Grader.get("trust_submissions") is True
-        self._paper_digest = paper_digest(self.paper)
-        self.workers = Workers(self.paper, jobs or _processors())
+        self._spec_digest = spec_digest(self.spec)
+        self.workers = Workers(self.spec, jobs or _processors())
         self._verified = False
         gradebook = assignment.gradebook()
         register(gradebook, assignment.name, self.masters)
-        self.ledger = Ledger(gradebook, assignment.name)
+        self.rows = GradebookRows(gradebook, assignment.name)
 
     def __enter__(self) -> "Grader":
         return self
@@ -52,9 +58,11 @@ class Grader:
 
     def close(self) -> None:
         self.workers.close()
-        self.ledger.gradebook.close()
+        self.rows.gradebook.close()
 
-    def why_stale(self, student: str, record: Record | None, entry: Entry | None) -> str:
+    def why_stale(
+        self, student: str, record: SavedResult | None, entry: SubmissionRows | None
+    ) -> str:
         """Say why the recorded marks do not describe the work in submitted/, if they do not."""
         if not record or not entry or not record.paper:
             return "not graded yet"
@@ -62,7 +70,7 @@ class Grader:
             return next(iter(record.problems.values()))
         if record.submission != self._submission_digest(student):
             return "the submission has changed since it was graded"
-        if record.paper != self._paper_digest:
+        if record.paper != self._spec_digest:
             return "the tests, the reference or the limits have changed since it was graded"
         folder = self.assignment.autograded(student)
         copies = all((folder / f"{master.name}.ipynb").is_file() for master in self.masters)
@@ -73,7 +81,7 @@ class Grader:
             student
             for student in students
             if self.why_stale(
-                student, read_record(self.assignment, student), self.ledger.read(student)
+                student, read_saved(self.assignment, student), self.rows.read(student)
             )
         ]
 
@@ -135,7 +143,7 @@ class Grader:
             timestamp = self._timestamp(student)
         except (ValueError, OverflowError, Unreadable):
             timestamp, result = None, self._failed("timestamp.txt does not hold a date and time")
-        previous, entry = read_record(assignment, student), self.ledger.read(student)
+        previous, entry = read_saved(assignment, student), self.rows.read(student)
         seen = previous.answers if previous else {}
         readable = [i for i in result.items if i.answer or i.state is not State.NOT_GRADED]
         answers = {item.key: digest([item.answer]) for item in readable}
@@ -147,13 +155,13 @@ class Grader:
             # Marks given by hand for an unreadable file do not carry over to another one.
             doubtful |= {item.key for item in result.items} - answers.keys()
         if previous:
-            write_record(assignment, student, replace(previous, paper=""))
+            write_saved(assignment, student, replace(previous, paper=""))
         self._write_copies(student, result)
-        flagged = self.ledger.write(student, timestamp, result.items, doubtful)
-        paper = _FAILED if crashed else self._paper_digest
-        record = Record(
+        flagged = self.rows.write(student, timestamp, result.items, doubtful)
+        spec = _FAILED if crashed else self._spec_digest
+        record = SavedResult(
             submission,
-            paper,
+            spec,
             result.items,
             result.problems,
             result.absent,
@@ -161,7 +169,7 @@ class Grader:
             seen | answers,
             flagged,
         )
-        write_record(assignment, student, record)
+        write_saved(assignment, student, record)
 
     def _failed(self, cause: str) -> Result:
         return unmarkable(self.masters, cause)
@@ -182,7 +190,7 @@ class Grader:
                 shutil.copyfile(submitted / name, folder / name)
 
     def _submission_digest(self, student: str) -> str:
-        return folder_digest(self.assignment.submitted(student), self.paper.limits.notebook_mb * MB)
+        return folder_digest(self.assignment.submitted(student), self.spec.limits.notebook_mb * MB)
 
 
 def _processors() -> int:

@@ -1,84 +1,110 @@
-"""Reading the master notebooks, with nbgrader's own idea of what students were given."""
+"""A master notebook, as plain data that a worker can hold without importing nbgrader."""
 
-import copy
-import json
-import re
-from dataclasses import replace
-from pathlib import Path
+import hashlib
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any
 
-import nbformat
-from nbgrader import preprocessors, utils
-from traitlets.config import Config
-
-from labutils.errors import LabError
-from labutils.grading.outline import Master, MasterCell, Role, fingerprint
-
-DEMO_TAG = "demo"
-_CLEARING = (
-    preprocessors.ClearSolutions,
-    preprocessors.ClearHiddenTests,
-    preprocessors.ClearMarkScheme,
-    preprocessors.CheckCellMetadata,
-    preprocessors.ComputeChecksums,
-)
+from labkit.notebook.statements import Statement, statements
 
 
-def read_masters(
-    source: Path, config: Config | None = None, earlier: frozenset[str] = frozenset()
-) -> list[Master]:
-    """Return the notebooks in `source`, in the order of their names.
-
-    `earlier` holds the fingerprints of the cells in earlier releases.
-    """
-    paths = sorted(source.glob("*.ipynb"))
-    if not paths:
-        raise LabError(f"There are no notebooks in {source}.")
-    masters = []
-    for path in paths:
-        try:
-            masters.append(_read(path, config or Config()))
-        except Exception as error:
-            raise LabError(f"{path} cannot be used: {error}") from error
-    untouched = earlier | {fingerprint(cell.released) for m in masters for cell in m.cells}
-    return [replace(master, untouched=untouched) for master in masters]
+class Role(Enum):
+    TEXT = auto()
+    GIVEN = auto()  # code that always runs
+    DEMO = auto()  # code that runs only if the student's code needs a name from it
+    ANSWER = auto()
+    TEST = auto()
+    MANUAL = auto()  # marked by a person: a written answer, a figure or a task
 
 
-def _read(path: Path, config: Config) -> Master:
-    notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-    if any(re.search(r"(?m)^\s*### (HASHED )?AUTOTEST", cell.source) for cell in notebook.cells):
-        raise ValueError("nbgrader's AUTOTEST lines are not supported; write plain asserts")
-    released = copy.deepcopy(notebook)
-    for preprocessor in _CLEARING:
-        released, _ = preprocessor(config=config).preprocess(released, {})
-    cells, section = [], ""
-    for cell, given in zip(notebook.cells, released.cells, strict=True):
-        if cell.cell_type == "markdown" and not utils.is_solution(cell):
-            section = [section, *re.findall(r"(?m)^##? +(.+)$", given.source)][-1]
-        grading = cell.metadata.get("nbgrader", {})
-        cells.append(
-            MasterCell(
-                role=_role(cell),
-                cell_type=cell.cell_type,
-                id=cell.get("id", ""),
-                grade_id=grading.get("grade_id", ""),
-                points=float(grading.get("points", 0)),
-                source=cell.source,
-                released=given.source,
-                metadata=json.loads(json.dumps(given.metadata)),
-                section=section,
-            )
-        )
-    return Master(path.stem, tuple(cells), json.loads(json.dumps(notebook.metadata)))
+def fingerprint(text: str) -> str:
+    return hashlib.blake2b(squeezed(text).encode(), digest_size=8).hexdigest()
 
 
-def _role(cell: nbformat.NotebookNode) -> Role:
-    code = cell.cell_type == "code"
-    if utils.is_task(cell) or (utils.is_grade(cell) and (utils.is_solution(cell) or not code)):
-        return Role.MANUAL
-    if utils.is_grade(cell):
-        return Role.TEST
-    if utils.is_solution(cell):
-        return Role.ANSWER
-    if not code:
-        return Role.TEXT
-    return Role.DEMO if DEMO_TAG in cell.metadata.get("tags", []) else Role.GIVEN
+def squeezed(text: str) -> str:
+    """Return `text` in a form that an editor's re-indenting or re-wrapping does not change."""
+    return "".join(text.split())
+
+
+@dataclass(frozen=True)
+class MasterCell:
+    """`source` has the solution and hidden tests; `released` is what students were given."""
+
+    role: Role
+    cell_type: str
+    id: str
+    grade_id: str
+    points: float
+    source: str
+    released: str
+    metadata: dict[str, Any]
+    section: str
+
+    @cached_property
+    def statements(self) -> tuple[Statement, ...]:
+        return statements(self.source) if self.cell_type == "code" else ()
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        return frozenset(name for statement in self.statements for name in statement.reads)
+
+    @cached_property
+    def functions(self) -> frozenset[str]:
+        return frozenset(name for statement in self.statements for name in statement.functions)
+
+    @cached_property
+    def binds(self) -> frozenset[str]:
+        """The names that it defines or changes, imports apart."""
+        return frozenset(name for s in self.statements for name in (s.binds | s.alters) - s.imports)
+
+    @property
+    def is_solution(self) -> bool:
+        return bool(self.metadata.get("nbgrader", {}).get("solution"))
+
+
+@dataclass(frozen=True)
+class Master:
+    name: str
+    cells: tuple[MasterCell, ...] = field(repr=False)
+    metadata: dict[str, Any] = field(repr=False)
+    # Fingerprints of the cells in every notebook of every release. None is a student's work.
+    untouched: frozenset[str] = field(default=frozenset(), repr=False)
+
+    def indices(self, *roles: Role) -> list[int]:
+        return [index for index, cell in enumerate(self.cells) if cell.role in roles]
+
+    @cached_property
+    def subjects(self) -> dict[int, list[int]]:
+        """Map each test to the answers that it is about.
+
+        Those are the untested answers whose names it reads; failing that, all whose names it
+        reads; failing that, the answer just above it.
+        """
+        found: dict[int, list[int]] = {}
+        for test in self.indices(Role.TEST):
+            above = [index for index in self.indices(Role.ANSWER) if index < test]
+            read = [index for index in above if self.cells[index].binds & self.cells[test].reads]
+            tested = {index for answers in found.values() for index in answers}
+            found[test] = [index for index in read if index not in tested] or read or above[-1:]
+        return found
+
+    @cached_property
+    def by_grade_id(self) -> dict[str, int]:
+        return {cell.grade_id: index for index, cell in enumerate(self.cells) if cell.grade_id}
+
+    @cached_property
+    def by_id(self) -> dict[str, int]:
+        return {cell.id: index for index, cell in enumerate(self.cells) if cell.id}
+
+    @cached_property
+    def by_text(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for index, cell in enumerate(self.cells):
+            found.setdefault(squeezed(cell.released), []).append(index)
+        return found
+
+    @cached_property
+    def by_function(self) -> dict[str, int]:
+        answers = self.indices(Role.ANSWER, Role.MANUAL)
+        return {name: index for index in answers for name in self.cells[index].functions}

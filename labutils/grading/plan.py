@@ -3,9 +3,9 @@
 import builtins
 from dataclasses import dataclass
 
-from labkit.statements import Statement, free_names, is_stub, needed, statements
+from labkit.notebook.statements import Statement, free_names, is_stub, needed, statements
 from labutils.grading.alignment import Alignment, Placed
-from labutils.grading.outline import Role
+from labutils.grading.master import Role
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from labkit.statements import Statement, statements
-from labutils.grading.limits import MAX_CELLS, MAX_FILES, MAX_SOURCE_CHARACTERS
+from labkit.notebook.statements import Statement, statements
+from labutils.grading.execution.limits import MAX_CELLS, MAX_FILES, MAX_SOURCE_CHARACTERS
 
 # What tools and operating systems leave behind. A hidden notebook may still be someone's work.
 LITTER = re.compile(

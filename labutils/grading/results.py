@@ -14,7 +14,7 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Item:
+class QuestionResult:
     """One of nbgrader's graded cells. All its text is safe to show to the student."""
 
     notebook: str
@@ -41,7 +41,7 @@ class Item:
 class Result:
     """`problems` maps a notebook to why it could not be graded; `notes` are the repairs made."""
 
-    items: list[Item] = field(default_factory=list)
+    items: list[QuestionResult] = field(default_factory=list)
     problems: dict[str, str] = field(default_factory=dict)
     absent: list[str] = field(default_factory=list)  # notebooks that were not handed in
     notes: list[str] = field(default_factory=list)

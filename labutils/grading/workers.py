@@ -14,21 +14,21 @@ from pathlib import Path
 import psutil
 from threadpoolctl import threadpool_limits
 
-from labutils.grading.job import Marker, Paper
-from labutils.grading.launcher import ENVIRONMENT
-from labutils.grading.limits import MB
+from labutils.grading.execution.launcher import ENVIRONMENT
+from labutils.grading.execution.limits import MB
 from labutils.grading.results import Result
+from labutils.grading.scoring.submission_grader import GradingSpec, SubmissionGrader
 
 # Room for the trusted side, which computes on sizes that a student's code may choose.
 _TRUSTED_MEMORY = 768 * MB
-_marker: Marker
+_marker: SubmissionGrader
 
 
 class Workers:
     """Worker processes, started when first needed."""
 
-    def __init__(self, paper: Paper, count: int) -> None:
-        self._paper, self._count = paper, count
+    def __init__(self, spec: GradingSpec, count: int) -> None:
+        self._spec, self._count = spec, count
         self._pool: ProcessPoolExecutor | None = None
 
     def mark(self, folders: Iterable[Path]) -> Iterator[tuple[Path, Result | Exception]]:
@@ -64,7 +64,7 @@ class Workers:
     def _submit(self, folder: Path) -> Future[Result]:
         if self._pool is None:
             context = multiprocessing.get_context("spawn")
-            self._pool = ProcessPoolExecutor(self._count, context, _start, (self._paper,))
+            self._pool = ProcessPoolExecutor(self._count, context, _start, (self._spec,))
         try:
             return self._pool.submit(_mark, folder)
         except RuntimeError as broken:
@@ -73,17 +73,17 @@ class Workers:
             return future
 
 
-def _start(paper: Paper) -> None:
+def _start(spec: GradingSpec) -> None:
     global _marker
-    _marker = Marker(paper)
+    _marker = SubmissionGrader(spec)
     atexit.register(_marker.launcher.close)
     signal.signal(signal.SIGINT, _marker.watchdog.interrupt)
     threading.Thread(target=_follow_parent, daemon=True).start()
     threadpool_limits(1)
     os.environ.update(ENVIRONMENT)
     # Tests may open the assignment's files, and import the course's own modules.
-    os.chdir(paper.source)
-    sys.path.append(str(paper.root))
+    os.chdir(spec.source)
+    sys.path.append(str(spec.root))
     if sys.platform == "linux":
         me = psutil.Process()
         ceiling = me.rlimit(psutil.RLIMIT_AS)[1]

@@ -1,0 +1,1 @@
+"""The self-check: cases, matching, hints and progress."""

@@ -1,0 +1,90 @@
+"""Calling a student's function on one case, and seeing what it does."""
+
+import contextlib
+import copy
+import dis
+import io
+import traceback
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from labkit.checking.cases import Case
+from labkit.checking.matchers import Array, Target
+
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`parts` is empty unless `result` has the expected number of numeric parts."""
+
+    result: Any
+    parts: list[Array]
+    error: BaseException | None
+    printed: str
+
+    def matches(self, targets: list[Target]) -> list[bool]:
+        """Return, for each target, whether the corresponding part meets it."""
+        if len(self.parts) != len(targets):
+            return [False] * len(targets)
+        return [target.accepts(part) for target, part in zip(targets, self.parts, strict=True)]
+
+
+def run(function: Function, case: Case, part_count: int) -> Trial:
+    """Call `function` quietly, on copies: an answer may change its arguments in place."""
+    result, error, printed = None, None, io.StringIO()
+    with (
+        contextlib.redirect_stdout(printed),
+        contextlib.redirect_stderr(printed),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        try:
+            results = [
+                function(*copy.deepcopy(list(case.arguments.values())), *more)
+                for more in case.sweep or [[]]
+            ]
+            result = results if case.sweep and results[0] is not None else results[0]
+        except (Exception, SystemExit) as caught:
+            error = caught
+    return Trial(result, _numeric_parts(result, part_count), error, printed.getvalue())
+
+
+def unattempted(error: BaseException | None) -> str | None:
+    """Return the name of the function whose stub raised `error`, if a stub did."""
+    if not isinstance(error, NotImplementedError):
+        return None
+    return traceback.extract_tb(error.__traceback__)[-1].name
+
+
+def borrowed_variables(function: Function) -> list[str]:
+    """Return the notebook's data variables that `function` reads, constants in capitals apart."""
+    if not hasattr(function, "__code__"):
+        # The grader's stand-ins have no code, and bring the answer with them.
+        return getattr(function, "borrowed_variables", [])
+    return sorted(
+        name
+        for name in global_names(function.__code__)
+        if isinstance(function.__globals__.get(name), np.ndarray | int | float | list)
+        and not (name.isupper() and len(name) > 1)
+    )
+
+
+def global_names(code: CodeType) -> set[str]:
+    names = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
+    return names.union(*(global_names(c) for c in code.co_consts if isinstance(c, CodeType)))
+
+
+def _numeric_parts(result: Any, count: int) -> list[Array]:
+    try:
+        parts = [result] if count == 1 else list(result)
+        arrays = [np.real_if_close(np.asarray(part)) for part in parts if part is not None]
+        if len(parts) == len(arrays) == count and all(a.dtype.kind in "biufO" for a in arrays):
+            return [array.astype(np.float64) for array in arrays]
+    except (TypeError, ValueError, OverflowError):
+        pass
+    return []

@@ -1,0 +1,1 @@
+"""The one reading of a student's notebooks, for the kit and the grader alike."""

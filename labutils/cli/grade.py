@@ -1,0 +1,58 @@
+"""`reglab grade`."""
+
+from typing import Annotated
+
+import typer
+
+from labutils.assignment import Assignment
+from labutils.cli.console import progress, say, short
+from labutils.cli.options import AssignmentName, chosen
+from labutils.errors import LabError
+
+
+def command(
+    student: Annotated[list[str] | None, typer.Option(help="Only this student id.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Regrade unchanged work too.")] = False,
+    jobs: Annotated[int, typer.Option(min=0, help="Workers; 0 for one per processor.")] = 0,
+    trust: Annotated[
+        bool,
+        typer.Option(
+            "--trust-submissions",
+            help="Where this system cannot confine students' code, run it with all your rights.",
+        ),
+    ] = False,
+    assignment: AssignmentName = None,
+) -> None:
+    """Grade what has changed in submitted/, and bring every feedback page up to date."""
+    grade(chosen(assignment), student, force=force, jobs=jobs, trust=trust)
+
+
+def grade(
+    assignment: Assignment,
+    students: list[str] | None = None,
+    *,
+    force: bool = False,
+    jobs: int = 0,
+    trust: bool = False,
+) -> None:
+    from labutils.cli.summary import summarise
+    from labutils.course.marks import Marks
+    from labutils.grading.grader import Grader
+    from labutils.reports.feedback import PAGE, refreshed
+
+    everyone = assignment.submitters()
+    if unknown := set(students or ()) - set(everyone):
+        raise LabError(f"There is no submission from {', '.join(sorted(unknown))}.")
+    if not everyone:
+        where = short(assignment.submitted("STUDENT"))
+        raise LabError(f"There is nothing to grade in {where}. Run `reglab collect` first.")
+    students = list(dict.fromkeys(students or everyone))
+    with assignment.lock(), Grader(assignment, trust=trust, jobs=jobs) as grader:
+        marks = Marks(grader)
+        due = students if force else grader.outdated(students)
+        with progress("Grading") as advance:
+            for done, _ in enumerate(grader.grade(due), 1):
+                advance(done, len(due))
+        say(f"Graded {len(due)}; {len(students) - len(due)} unchanged.")
+        summarise(marks, refreshed(assignment, marks.grades(students)))
+    say(f"Feedback is in {short(assignment.feedback('STUDENT') / PAGE)}.")

@@ -1,0 +1,45 @@
+"""Reading the class's marks, and saying how they stand."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from labutils.assignment import Assignment
+from labutils.cli.console import listing, progress, say
+
+if TYPE_CHECKING:
+    from labutils.course.marks import Marks
+    from labutils.reports.student_grade import StudentGrade
+
+
+@contextmanager
+def current_marks(assignment: Assignment) -> Iterator[tuple["Marks", list["StudentGrade"]]]:
+    """Read the marks as they are now, refreshing the feedback pages on the way."""
+    from labutils.course.marks import Marks
+    from labutils.grading.grader import Grader
+    from labutils.reports.feedback import refreshed
+
+    with assignment.lock(), Grader(assignment) as grader:
+        marks = Marks(grader)
+        with progress("Reading marks"):
+            grades = list(refreshed(assignment, marks.grades()))
+        yield marks, grades
+
+
+def summarise(marks: "Marks", grades: Iterable["StudentGrade"]) -> None:
+    from labutils.reports.student_grade import Status
+
+    counts: Counter[Status] = Counter()
+    attention: list[tuple[str, str]] = []
+    remarks: list[tuple[str, str]] = []
+    for grade in grades:
+        counts[grade.status] += 1
+        if grade.note:
+            rows = attention if grade.status is Status.NEEDS_ATTENTION else remarks
+            rows.append((grade.student_id, grade.note))
+    say(", ".join(f"{counts[s]} {s}" for s in Status if counts[s]) or "There are no students yet.")
+    listing("Needs attention:", attention)
+    listing("Worth knowing:", remarks)
+    for warning in marks.lateness.warnings():
+        say(warning)

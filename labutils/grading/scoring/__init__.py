@@ -1,0 +1,1 @@
+"""Tests, follow-through, and the result of each question."""

@@ -1,0 +1,1 @@
+"""Saved results, digests, and all contact with nbgrader's tables."""

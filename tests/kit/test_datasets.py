@@ -1,0 +1,68 @@
+"""The data files are what their README says, and labkit finds them."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from labkit import datasets
+from labutils.sample import simulated_stops
+
+DATA = Path(__file__).parents[2] / "data"
+
+
+def test_the_generator_reproduces_the_simulated_stops() -> None:
+    assert simulated_stops.csv_text() == (DATA / "simulated_stops.csv").read_text()
+
+
+def test_the_simulated_stops_are_fifty_at_whole_speeds() -> None:
+    speed, distance = datasets.simulated_stops()
+    assert speed.shape == distance.shape == (50,)
+    assert (speed.min(), speed.max()) == (4, 25)
+    assert np.array_equal(speed, speed.round())
+    assert distance.min() > 0
+
+
+def test_the_true_probability_of_stopping() -> None:
+    truth = stats.norm(simulated_stops.mean_distance(21), simulated_stops.NOISE_SD)
+    assert truth.cdf(135) == pytest.approx(0.207, abs=5e-4)
+
+
+def test_the_real_stops_give_the_well_known_line() -> None:
+    speed, distance = datasets.real_stops()
+    assert len(speed) == 50
+    assert np.polyfit(speed, distance, 1) == pytest.approx([3.9324, -17.5791], abs=1e-4)
+
+
+@pytest.mark.parametrize("working_folder", [".", "two/below"])
+def test_data_near_the_working_folder_comes_first(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch, working_folder: str
+) -> None:
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "cars.csv").write_text("speed_mph,distance_ft\n1,2\n3,4\n")
+    (tmp_path / working_folder).mkdir(parents=True, exist_ok=True)
+    monkeypatch.chdir(tmp_path / working_folder)
+    assert datasets.real_stops().distance.tolist() == [2, 4]
+
+
+def test_data_is_found_beside_the_kit(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    assert datasets.find("cars.csv").samefile(DATA / "cars.csv")
+
+
+def test_missing_data_says_how_to_mend_it() -> None:
+    with pytest.raises(FileNotFoundError, match=r"data/absent\.csv.*Unzip the whole lab"):
+        datasets.find("absent.csv")
+
+
+def test_a_simulation_has_the_span_and_noise_asked_for() -> None:
+    x, y = datasets.simulate(np.square, n=10_000, sigma=0.3, seed=1, span=(2, 5))
+    assert (x.min(), x.max()) == pytest.approx((2, 5), abs=0.01)
+    assert np.std(y - x**2) == pytest.approx(0.3, rel=0.03)
+
+
+def test_a_simulation_follows_its_seed() -> None:
+    first, again, other = (datasets.simulate(np.sin, 5, 0.1, seed) for seed in (1, 1, 2))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
