@@ -100,8 +100,8 @@ def pixels(picture):
     return np.array(Image.open(io.BytesIO(picture)))
 
 
-def stub(*arguments):
-    raise NotImplementedError
+def stub(name):
+    return define(f"def {name}(*arguments): raise NotImplementedError", name)
 
 
 @every_explorer
@@ -180,16 +180,25 @@ LATER = {
     [(name, key) for name in NAMES for key in functions_of(name) if (name, key) not in LATER],
 )
 def test_a_missing_function_is_named(cell, name, missing):
-    cell.run(name, **{missing: stub})
+    cell.run(name, **{missing: stub(missing)})
     [(kind, text)] = cell.notes
     assert kind == "not attempted"
-    assert re.search(f"({missing}|stub), which is not attempted", text)
+    assert f"needs {missing}, which is not attempted" in text
+    assert [key for key in functions_of(name) if key in text] == [missing]
     assert cell.shown == []
+
+
+def test_the_stub_is_named_and_not_the_finished_function_that_calls_it(cell):
+    unwritten = stub("linearPredict")
+    cell.run("degree", meanSquaredError=lambda *arguments: unwritten(*arguments))
+    [(_, text)] = cell.notes
+    assert "needs linearPredict, which is not attempted" in text
+    assert "meanSquaredError" not in text
 
 
 @pytest.mark.parametrize(("name", "missing"), LATER)
 def test_one_missing_basis_leaves_the_others_working(cell, name, missing):
-    cell.run(name, **{missing: stub})
+    cell.run(name, **{missing: stub(missing)})
     picture, start = cell.picture, cell.panel.inputs["kind"].value
     assert "not attempted" in cell.set(kind=LATER[name, missing]).text
     assert cell.picture != picture
