@@ -67,8 +67,11 @@ def loads(text: str) -> dict[str, Key]:
 @cache
 def stored() -> dict[str, Key]:
     """Return the public keys. Only the copy of the kit that is built for students has any."""
-    path = Path(__file__).with_name(FILENAME)
-    return loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+    kit = Path(__file__).parents[1]
+    keys: dict[str, Key] = {}
+    for path in [*kit.glob(FILENAME), *sorted(kit.glob("released/*.cases.json"))]:
+        keys |= loads(path.read_text(encoding="utf-8"))
+    return keys
 
 
 def _to_json(value: Any) -> dict[str, Any]:

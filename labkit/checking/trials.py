@@ -4,9 +4,10 @@ import contextlib
 import copy
 import dis
 import io
+import threading
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from types import CodeType
 from typing import Any
@@ -35,23 +36,37 @@ class Trial:
         return [target.accepts(part) for target, part in zip(targets, self.parts, strict=True)]
 
 
-def run(function: Function, case: Case, part_count: int) -> Trial:
-    """Call `function` quietly, on copies: an answer may change its arguments in place."""
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Ignore warnings, even where the notebook has asked Python or NumPy to raise them."""
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(np.errstate(all="ignore"))
+        if _on_main_thread():
+            stack.enter_context(warnings.catch_warnings(action="ignore"))
+        yield
+
+
+def call(function: Function, calls: Iterable[Iterable[Any]], part_count: int) -> Trial:
+    """Call `function` on each list of arguments, and stack the results if there are several."""
     result, error, printed = None, None, io.StringIO()
-    with (
-        contextlib.redirect_stdout(printed),
-        contextlib.redirect_stderr(printed),
-        warnings.catch_warnings(action="ignore"),
-    ):
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(quietly())
+        if _on_main_thread():
+            stack.enter_context(contextlib.redirect_stdout(printed))
+            stack.enter_context(contextlib.redirect_stderr(printed))
         try:
-            results = [
-                function(*copy.deepcopy(list(case.arguments.values())), *more)
-                for more in case.sweep or [[]]
-            ]
-            result = results if case.sweep and results[0] is not None else results[0]
+            # Copies, because an answer may change its arguments in place.
+            results = [function(*map(copy.deepcopy, arguments)) for arguments in calls]
+            result = results if len(results) > 1 and results[0] is not None else results[0]
         except (Exception, SystemExit) as caught:
             error = caught
-    return Trial(result, _numeric_parts(result, part_count), error, printed.getvalue())
+        parts = _numeric_parts(result, part_count)
+    return Trial(result, parts, error, printed.getvalue())
+
+
+def run(function: Function, case: Case, part_count: int) -> Trial:
+    calls = ([*case.arguments.values(), *more] for more in case.sweep or [[]])
+    return call(function, calls, part_count)
 
 
 def unattempted(error: BaseException | None) -> str | None:
@@ -77,6 +92,12 @@ def borrowed_variables(function: Function) -> list[str]:
 def global_names(code: CodeType) -> set[str]:
     names = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
     return names.union(*(global_names(c) for c in code.co_consts if isinstance(c, CodeType)))
+
+
+def _on_main_thread() -> bool:
+    # JupyterLab answers sliders on a second thread, and keeps its output off the page. Streams and
+    # warning filters belong to the process: changing them there would disturb a running cell.
+    return threading.current_thread() is threading.main_thread()
 
 
 def _numeric_parts(result: Any, count: int) -> list[Array]:

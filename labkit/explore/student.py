@@ -1,19 +1,16 @@
 """Calls a student's function, which may be unfinished, noisy or wrong."""
 
-import io
-import threading
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from labkit.checking.selfcheck import unattempted
+from labkit.checking import trials
+from labkit.checking.matchers import Array
+from labkit.checking.trials import quietly
 
-Array = NDArray[np.float64]
+__all__ = ["Answer", "Array", "Unready", "Unwritten", "quietly"]
+
 Shape = tuple[int, ...]
 
 
@@ -30,59 +27,31 @@ class Answer:
     """A student's function, made to return finite arrays of a known shape or raise Unready."""
 
     name: str
-    function: Callable[..., Any]
+    function: trials.Function
 
     def number(self, *arguments: Any) -> float:
         return float(self.array(*arguments, shape=()))
 
     def array(self, *arguments: Any, shape: Shape) -> Array:
-        return self._tidy(self._call(arguments), shape)
+        return self.arrays(*arguments, shapes=(shape,))[0]
 
     def arrays(self, *arguments: Any, shapes: tuple[Shape, ...]) -> list[Array]:
-        result = self._call(arguments)
-        try:
-            parts = list(zip(result, shapes, strict=True))
-        except (TypeError, ValueError):
-            raise Unready(f"{self.name} should return {len(shapes)} values.") from None
-        return [self._tidy(part, shape) for part, shape in parts]
-
-    def _call(self, arguments: tuple[Any, ...]) -> Any:
-        # Copies, because an answer may change its arguments in place.
-        copies = [each.copy() if isinstance(each, np.ndarray) else each for each in arguments]
-        try:
-            result = self.function(*copies)
-        except NotImplementedError as error:
-            name = unattempted(error) or self.name
-            raise Unwritten(f"This needs {name}, which is not attempted yet.") from None
-        except (Exception, SystemExit) as error:
-            raise Unready(f"{self.name} stopped with {type(error).__name__}: {error}") from None
-        if result is None:
+        trial = trials.call(self.function, [arguments], len(shapes))
+        if stub := trials.unattempted(trial.error):
+            raise Unwritten(f"This needs {stub}, which is not attempted yet.")
+        if (error := trial.error) is not None:
+            raise Unready(f"{self.name} stopped with {type(error).__name__}: {error}")
+        if trial.result is None:
             raise Unready(f"{self.name} returned nothing. Does it end with a return statement?")
-        return result
+        if not trial.parts:
+            wanted = f"return {len(shapes)} values, and " if len(shapes) > 1 else "return "
+            raise Unready(f"{self.name} should {wanted}nothing other than numbers.")
+        return [self._tidy(part, shape) for part, shape in zip(trial.parts, shapes, strict=True)]
 
-    def _tidy(self, result: Any, shape: Shape) -> Array:
-        try:
-            array = np.array(result, dtype=float)
-        except (TypeError, ValueError, OverflowError):
-            raise Unready(f"{self.name} returned something other than numbers.") from None
+    def _tidy(self, array: Array, shape: Shape) -> Array:
         if array.squeeze().shape != tuple(size for size in shape if size != 1):
             wanted = f"shape {shape}" if shape else "one number"
             raise Unready(f"{self.name} returned shape {array.shape} in place of {wanted}.")
         if not np.isfinite(array).all():
             raise Unready(f"{self.name} returned NaN or infinity.")
         return array.reshape(shape)
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Drop prints and warnings, which would be repeated for every call."""
-    with ExitStack() as stack:
-        stack.enter_context(np.errstate(all="ignore"))
-        # JupyterLab answers sliders on a second thread, and keeps its output off the page.
-        # Redirecting from there would take the output of a running cell too.
-        if threading.current_thread() is threading.main_thread():
-            stack.enter_context(redirect_stdout(io.StringIO()))
-            stack.enter_context(redirect_stderr(io.StringIO()))
-            stack.enter_context(warnings.catch_warnings())
-            warnings.simplefilter("ignore")
-        yield

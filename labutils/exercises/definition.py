@@ -60,8 +60,12 @@ class Exercise:
         return right.replace(mistake.old, mistake.new)
 
     def public_key(self) -> Key:
-        key = self._key(_PUBLIC_SEED)
-        return replace(key, mistakes=self._signatures(key))
+        """Return the key that goes into the kit, with the signatures of the known mistakes."""
+        return replace(self.bare_public_key, mistakes=self._signatures(self.bare_public_key))
+
+    @cached_property
+    def bare_public_key(self) -> Key:
+        return self._key(_PUBLIC_SEED)
 
     @cached_property
     def hidden_key(self) -> Key:

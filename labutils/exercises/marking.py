@@ -1,9 +1,14 @@
 """`mark`: the one call in a hidden test."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 from labkit.checking.judging import Verdict, judge
 from labkit.checking.trials import Function
 from labutils.exercises.definition import Exercise
-from labutils.exercises.regression.catalogue import EXERCISES
+
+_PUBLIC = ContextVar("public", default=False)
 
 
 class Mark(float):
@@ -12,10 +17,30 @@ class Mark(float):
     verdict: Verdict
 
 
+@contextmanager
+def public_cases() -> Iterator[None]:
+    """Make `mark` judge on the cases that `check` uses, in place of the hidden ones."""
+    token = _PUBLIC.set(True)
+    try:
+        yield
+    finally:
+        _PUBLIC.reset(token)
+
+
 def mark(exercise: str | Exercise, function: Function, points: float) -> Mark:
     """Judge `function` on the hidden cases of an exercise, out of `points`."""
-    chosen = EXERCISES[exercise] if isinstance(exercise, str) else exercise
-    verdict = judge(function, chosen.hidden_key, lambda: chosen.hidden_signatures)
+    chosen = _from_catalogue(exercise) if isinstance(exercise, str) else exercise
+    if _PUBLIC.get():
+        verdict = judge(function, chosen.bare_public_key, lambda: chosen.public_key().mistakes)
+    else:
+        verdict = judge(function, chosen.hidden_key, lambda: chosen.hidden_signatures)
     earned = Mark(round(points * verdict.fraction, 2))
     earned.verdict = verdict
     return earned
+
+
+def _from_catalogue(name: str) -> Exercise:
+    # A course with exercises of its own never needs the lab's.
+    from labutils.exercises.regression.catalogue import EXERCISES
+
+    return EXERCISES[name]
