@@ -4,6 +4,7 @@ It is a fresh interpreter, so it has never held labutils or a test, and each chi
 socket, so it never sees anyone's work. Where forking is unsafe, it serves one notebook itself.
 """
 
+import contextlib
 import gc
 import importlib
 import json
@@ -38,7 +39,7 @@ def main(settings: dict[str, Any]) -> None:
     sys.dont_write_bytecode = True
     if not settings["fork"]:
         _serve(shell, settings, os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), None)
-    _warm_up()
+    _warm_up(settings["preload"])
     walls = None
     if settings["confine"]:
         walls = Walls(settings["readable"], settings["hidden"], scratch)
@@ -61,9 +62,10 @@ def main(settings: dict[str, Any]) -> None:
     os._exit(0)
 
 
-def _warm_up() -> None:
-    for name in _PRELOADED.split():
-        importlib.import_module(name)
+def _warm_up(modules: list[str]) -> None:
+    for name in [*_PRELOADED.split(), *modules]:
+        with contextlib.suppress(Exception):
+            importlib.import_module(name)
     # Load the fonts and the PNG writer.
     plt.scatter([0], [0])
     plt.title("warm")

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,8 +49,9 @@ class Isolation:
 class Launcher:
     """Gives out one student process at a time."""
 
-    def __init__(self, isolation: Isolation, limits: Limits) -> None:
-        self._isolation, self._limits = isolation, limits
+    def __init__(self, isolation: Isolation, limits: Limits, preload: Iterable[str] = ()) -> None:
+        """`preload` names modules to import once for all students; any that fail are skipped."""
+        self._isolation, self._limits, self._preload = isolation, limits, sorted(preload)
         self._folder = Path(tempfile.mkdtemp(prefix="reglab-"))
         self.scratch = self._folder / "scratch"
         self.scratch.mkdir()
@@ -108,44 +110,61 @@ class Launcher:
         return Channel(process.stdout, process.stdin), process.pid
 
     def _start(self, stdin: int, stdout: int) -> subprocess.Popen[bytes]:
-        own = [Path(package.__path__[0]) for package in (labkit, labsandbox)]
-        libraries = [*site.getsitepackages(), *filter(None, [_user_site()])]
-        standard = Path(sysconfig.get_path("stdlib"))
-        settings = {
-            "fork": self._isolation.fork,
-            "confine": self._isolation.confine,
-            "scratch": self.scratch,
-            "profile": self._folder / "ipython",
-            "readable": [
-                *own,
-                *libraries,
-                standard,
-                Path(sys.base_prefix, "lib"),
-                *_SYSTEM.split(),
-            ],
-            "hidden": [
-                *self._isolation.hidden,
-                Path(__file__).parents[2],
-                *(Path(path, "labutils") for path in [*libraries, f"{standard}/site-packages"]),
-            ],
-            "memory": self._limits.memory_mb * MB,
-            "disk": self._limits.disk_mb * MB,
-            "output": self._limits.output_characters,
-        }
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if name in _INHERITED.split() or name.startswith("OPENBLAS_")
-        }
-        search = os.pathsep.join(filter(None, [_user_site(), str(own[0].parent)]))
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "labsandbox", json.dumps(settings, default=str)],
-            stdin=stdin,
-            stdout=stdout,
-            cwd=self._folder,
-            env=inherited | ENVIRONMENT | {"PYTHONPATH": search},
-            start_new_session=True,
+        return start_sandbox(
+            "labsandbox", self._isolation, self._limits, self.scratch, stdin, stdout, self._preload
         )
+
+
+def start_sandbox(
+    module: str,
+    isolation: Isolation,
+    limits: Limits,
+    scratch: Path,
+    stdin: int,
+    stdout: int,
+    preload: Sequence[str] = (),
+) -> subprocess.Popen[bytes]:
+    """Run a module of labsandbox in a fresh interpreter that inherits next to nothing."""
+    own = [Path(package.__path__[0]) for package in (labkit, labsandbox)]
+    libraries = [*site.getsitepackages(), *filter(None, [_user_site()])]
+    standard = Path(sysconfig.get_path("stdlib"))
+    settings = {
+        "fork": isolation.fork,
+        "confine": isolation.confine,
+        "scratch": scratch,
+        "profile": scratch.parent / "ipython",
+        "readable": [
+            *own,
+            *libraries,
+            standard,
+            Path(sys.base_prefix, "lib"),
+            *_SYSTEM.split(),
+        ],
+        "hidden": [
+            *isolation.hidden,
+            Path(__file__).parents[2],
+            *(Path(path, "labutils") for path in [*libraries, f"{standard}/site-packages"]),
+        ],
+        "secret": __file__,
+        "preload": preload,
+        "memory": limits.memory_mb * MB,
+        "disk": limits.disk_mb * MB,
+        "output": limits.output_characters,
+    }
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name in _INHERITED.split() or name.startswith("OPENBLAS_")
+    }
+    search = os.pathsep.join(filter(None, [_user_site(), str(own[0].parent)]))
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module, json.dumps(settings, default=str)],
+        stdin=stdin,
+        stdout=stdout,
+        cwd=scratch.parent,
+        env=inherited | ENVIRONMENT | {"PYTHONPATH": search},
+        start_new_session=True,
+    )
 
 
 def _user_site() -> str | None:

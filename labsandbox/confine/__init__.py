@@ -56,7 +56,7 @@ class Walls:
         self._files = Ruleset()
         secrets = [Path(path).resolve() for path in hidden]
         for root in {Path(path).resolve() for path in readable if Path(path).exists()}:
-            for path in _around(root, secrets):
+            for path in around(root, secrets):
                 self._files.allow(path, rules=FSAccess.READ_FILE)
             if root.is_dir():
                 self._files.allow(root, rules=FSAccess.READ_DIR)
@@ -96,7 +96,7 @@ def _drop_capabilities() -> None:
     raise PermissionError("could not drop capabilities")
 
 
-def _around(path: Path, secrets: list[Path]) -> Iterator[Path]:
+def around(path: Path, secrets: list[Path]) -> Iterator[Path]:
     """Cover `path` apart from the secrets within it: Landlock has no rule that denies."""
     if path in secrets or not path.exists():
         return
@@ -105,7 +105,7 @@ def _around(path: Path, secrets: list[Path]) -> Iterator[Path]:
         return
     for child in path.iterdir():
         if not child.is_symlink():
-            yield from _around(child, secrets)
+            yield from around(child, secrets)
 
 
 def _system_call_filter() -> Any:
