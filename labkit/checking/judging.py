@@ -19,6 +19,8 @@ class Verdict:
     seen: str = ""
     # The earlier function whose stub was reached, if this one's own was not.
     waiting_for: str = ""
+    # It misses by no more than a borderline method might, by bad luck.
+    narrowly: bool = False
 
     @property
     def message(self) -> str:
@@ -43,13 +45,18 @@ def judge(
     known = mistakes() if mistakes else key.mistakes
     name, hint = diagnosis.cause(function, key, runs, failures[0], known)
     seen = diagnosis.describe(function, key, runs[failures[0]], failures[0])
-    return Verdict("wrong", _credit(key, passed), name, hint, seen)
+    narrowly = all(
+        all(run.matches([target.widened() for target in targets]))
+        for run, targets in zip(runs, key.expected, strict=True)
+    )
+    credits = [run.credits(targets) for run, targets in zip(runs, key.expected, strict=True)]
+    return Verdict("wrong", _credit(key, credits), name, hint, seen, narrowly=narrowly)
 
 
-def _credit(key: Key, passed: list[list[bool]]) -> float:
+def _credit(key: Key, passed: list[list[float]]) -> float:
     """Parts share the credit equally; one that fails only on awkward input keeps half."""
     plain = [parts for parts, case in zip(passed, key.cases, strict=True) if not case.awkward]
-    halves = [all(part) for rows in (passed, plain) for part in zip(*rows, strict=True)]
+    halves = [min(part) for rows in (passed, plain) for part in zip(*rows, strict=True)]
     return sum(halves) / len(halves)
 
 

@@ -1,6 +1,6 @@
 """What counts as a match for one returned array."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,14 @@ class Target:
         shaped = self.reshape(result)
         with np.errstate(all="ignore"):
             return shaped is not None and bool(self._contains(shaped))
+
+    def credit(self, result: Array) -> float:
+        """Return the share of the marks that `result` earns."""
+        return float(self.accepts(result))
+
+    def widened(self) -> "Target":
+        """Return the target with a margin for luck: where a borderline method may land."""
+        return self
 
     def reshape(self, result: Array) -> Array | None:
         """Return `result` in this shape, if it has it. Numbers and vectors may have spare axes."""
@@ -59,6 +67,10 @@ class Close(Target):
     def _contains(self, result: Array) -> np.bool_:
         return self._near(result).all()
 
+    def widened(self) -> "Close":
+        size = np.abs(self.value)
+        return Close(self.value, 4 * self.tolerance + 0.02 * (size + size.max(initial=0) / 10))
+
     def _near(self, result: Array) -> NDArray[np.bool_]:
         return np.abs(result - self.value) <= self.tolerance
 
@@ -79,6 +91,9 @@ class Region(Target):
             f"is ({result[0]:.4g}, {result[1]:.4g}), "
             f"but the peak is near ({self.centre[0]:.4g}, {self.centre[1]:.4g})"
         )
+
+    def widened(self) -> "Region":
+        return Region(self.centre, 4 * self.radii)
 
     def _contains(self, result: Array) -> np.bool_:
         across, up = np.log(result / self.centre)
@@ -110,14 +125,18 @@ class Draws(Target):
     whitener: Array
     kurtosis: float  # Mardia's: p(p + 2) for a Gaussian
     count: int
+    leniency: float = 1
 
     @property
     def shape(self) -> tuple[int, ...]:
         return self.count, len(self.mean)
 
+    def widened(self) -> "Draws":
+        return replace(self, leniency=2)
+
     def complaint(self, result: Array) -> str:
         white = (result - self.mean) @ self.whitener
-        root, p = np.sqrt(self.count), len(self.mean)
+        root, p = np.sqrt(self.count) / self.leniency, len(self.mean)
         if not root * np.abs(np.cov(white.T) - np.eye(p)).max() < 8:
             return "has the wrong covariance"
         if not root * np.abs(white.mean(axis=0)).max() < 6:
@@ -158,26 +177,39 @@ def kurtosis(rows: Array) -> float:
 
 @dataclass(frozen=True)
 class Forecast(Target):
-    """Probabilities whose expected log score falls short of the truth's by at most `allowed`."""
+    """Probabilities, judged by how far their expected log score falls short of the truth's.
+
+    `steps` pairs each allowed loss with the credit that it earns, from full credit downwards.
+    """
 
     truth: Array
-    allowed: float
+    steps: list[list[float]]
 
     @property
     def shape(self) -> tuple[int, ...]:
         return self.truth.shape
 
+    def credit(self, result: Array) -> float:
+        shaped = self.reshape(result)
+        if shaped is None or not ((shaped >= 0) & (shaped <= 1)).all():
+            return 0
+        lost = regret(self.truth, shaped)
+        return next((credit for allowed, credit in self.steps if lost <= allowed), 0)
+
+    def widened(self) -> "Forecast":
+        return Forecast(self.truth, [[self.steps[-1][0], 1]])
+
     def complaint(self, result: Array) -> str:
         if ((result < 0) | (result > 1)).any():
             return f"ranges from {result.min():.4g} to {result.max():.4g}: not probabilities"
         return (
-            f"loses {regret(self.truth, result):.3f} nats of log score per forecast against the "
-            f"true probabilities; at most {self.allowed:.3f} is allowed"
+            f"loses {regret(self.truth, result):.3f} nats of log score per wall against the true "
+            f"probabilities, which earns {self.credit(result):.0%} of the marks. Full marks "
+            f"allow {self.steps[0][0]:.3f}"
         )
 
     def _contains(self, result: Array) -> bool:
-        in_range = bool(((result >= 0) & (result <= 1)).all())
-        return in_range and regret(self.truth, result) <= self.allowed
+        return self.credit(result) == 1
 
 
 def regret(truth: Array, forecast: Array) -> float:

@@ -31,9 +31,12 @@ class Trial:
 
     def matches(self, targets: list[Target]) -> list[bool]:
         """Return, for each target, whether the corresponding part meets it."""
+        return [credit == 1 for credit in self.credits(targets)]
+
+    def credits(self, targets: list[Target]) -> list[float]:
         if len(self.parts) != len(targets):
-            return [False] * len(targets)
-        return [target.accepts(part) for target, part in zip(targets, self.parts, strict=True)]
+            return [0] * len(targets)
+        return [target.credit(part) for target, part in zip(targets, self.parts, strict=True)]
 
 
 @contextlib.contextmanager

@@ -34,6 +34,9 @@ def mark(exercise: str | Exercise, function: Function, points: float) -> Mark:
         verdict = judge(function, chosen.bare_public_key, lambda: chosen.public_key().mistakes)
     else:
         verdict = judge(function, chosen.hidden_key, lambda: chosen.hidden_signatures)
+        # `check` has said "right", so bad luck with the hidden values must cost nothing.
+        if verdict.narrowly and judge(function, chosen.bare_public_key).fraction == 1:
+            verdict = Verdict("right", 1.0)
     earned = Mark(round(points * verdict.fraction, 2))
     earned.verdict = verdict
     return earned

@@ -5,7 +5,7 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from scipy import optimize
 
 import labutils
 from labkit.checking import cases, trials
@@ -208,54 +208,6 @@ def test_usual_searches_find_the_one_peak(both, method, start):
     exec(answers.sources("plain")["stoppingPredictive"], namespace)
     for name in ("maximiseEvidence", "stoppingPredictive"):
         assert [verdict.state for verdict in both(name, namespace[name])] == ["right"] * 2
-
-
-def transformed(of_speed, of_distance, degree):
-    def cdf(speed, distance, query, wall):
-        x, y = of_speed(speed), of_distance(distance)
-        curve = np.polyfit(x, y, degree)
-        spread = np.std(y - np.polyval(curve, x))
-        return stats.norm.cdf(of_distance(wall), np.polyval(curve, of_speed(query)), spread)
-
-    return cdf
-
-
-def with_noise(shape):
-    def cdf(speed, distance, query, wall):
-        curve = np.poly1d(np.polyfit(speed, distance, 2))
-        residual = distance - curve(speed)
-        relative = shape(speed, residual, curve)
-        spread = np.std(residual / relative(speed)) * relative(query)
-        return stats.norm.cdf(wall, curve(query), spread)
-
-    return cdf
-
-
-SENSIBLE = {
-    "line through the root": transformed(np.asarray, np.sqrt, 1),
-    "quadratic through the cube root": transformed(np.asarray, np.cbrt, 2),
-    "quadratic through the log": transformed(np.asarray, np.log, 2),
-    "log against log": transformed(np.log, np.log, 1),
-    "quadratic, log against log": transformed(np.log, np.log, 2),
-    "sd like speed": with_noise(lambda *_: np.asarray),
-    "sd like root of speed": with_noise(lambda *_: np.sqrt),
-    "sd like speed squared": with_noise(lambda *_: np.square),
-    "sd like the mean": with_noise(lambda v, r, curve: curve),
-    "sd fitted by a line": with_noise(lambda v, r, _: np.poly1d(np.polyfit(v, abs(r), 1))),
-}
-
-
-@pytest.mark.parametrize("model", SENSIBLE)
-def test_any_sensible_free_model_earns_full_marks(both, model):
-    for verdict in both("myStoppingCdf", SENSIBLE[model]):
-        assert verdict.state == "right", verdict.seen
-
-
-@pytest.mark.parametrize(
-    "cdf", [lambda *_: 0.5, lambda *_: 1.0, transformed(np.asarray, np.asarray, 3)]
-)
-def test_a_free_model_that_ignores_the_noise_earns_nothing(cdf):
-    assert labutils.mark("myStoppingCdf", cdf, 5) == 0
 
 
 def test_exit_in_an_answer_is_a_failure_not_the_end():

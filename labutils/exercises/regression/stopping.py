@@ -18,8 +18,10 @@ from labutils.exercises.regression.notebooks import STOPPING
 from labutils.reference.evidence import Evidence
 from labutils.reference.stopping import predict_one, quadratic_problem
 
-# The share of the specified model's lost log score that a model of the student's own may lose.
-_SHARE_ALLOWED = 0.75
+# The credit for losing at most this share of the log score that the specified model loses.
+_STEPS = {0.7: 1.0, 0.78: 0.8, 0.88: 0.6, 0.97: 0.4}
+# Where the walls stand, in true sds from the true mean: both tails, the shoulders and the middle.
+_WALLS = (-2.4, -1.2, -0.3, 0.3, 1.2, 2.4)
 
 
 def _stops(rng: Generator, n: int, querySpeed: float) -> dict[str, Any]:
@@ -75,27 +77,33 @@ def _true_stop(speed: Array) -> tuple[Array, Array]:
 
 
 def _free_cases(rng: Generator) -> list[Case]:
-    cases = []
-    for n in (150, 170):
-        speed = rng.permutation(np.linspace(4, 25, n).round(1))
-        mean, sd = _true_stop(speed)
-        # Noise at evenly spread quantiles: no model is marked on a lucky or an unlucky sample.
-        levels = (np.argsort(np.argsort(speed)) * 0.6180339887 + rng.uniform(0.2, 0.8)) % 1
-        distance = mean + sd * ndtri(np.clip(levels, 0.003, 0.997))
-        queries = np.repeat([number(rng, 6, 7), number(rng, 22, 24)], 2)
-        mean, sd = _true_stop(queries)
-        walls = mean + sd * rng.choice([-1.3, 1.3], 2).repeat(2) * [1, -1, 1, -1]
-        sweep = np.column_stack([queries, walls.round(1)]).tolist()
-        cases.append(Case({"speed": speed, "distance": distance.round(1)}, sweep=sweep))
-    return cases
+    """The public and hidden stops differ in units and order, so a model scores alike on both."""
+    speed = np.linspace(4, 25, 160)
+    mean, sd = _true_stop(speed)
+    # Noise at evenly spread quantiles: no model is marked on a lucky or an unlucky sample.
+    levels = (np.arange(len(speed)) * 0.6180339887 + 0.4) % 1
+    distance = mean + sd * ndtri(np.clip(levels, 0.003, 0.997))
+    queries = np.repeat([6.5, 23], len(_WALLS))
+    mean, sd = _true_stop(queries)
+    units = rng.uniform(0.85, 1.2, 2)
+    stops = rng.permutation(np.column_stack([speed, distance]) * units).round(3)
+    walls = rng.permutation(np.column_stack([queries, mean + sd * np.tile(_WALLS, 2)]) * units)
+    return [Case({"speed": stops[:, 0], "distance": stops[:, 1]}, sweep=walls.round(3).tolist())]
 
 
 def _beats_specified_model(_: Function, case: Case, count: int) -> list[Target]:
     queries, walls = np.transpose(case.sweep)
-    mean, sd = _true_stop(queries)
-    truth = ndtr((walls - mean) / sd)
+    truth = np.empty(len(walls))
+    truth[np.lexsort([walls, queries])] = ndtr(np.tile(_WALLS, 2))
     (specified,) = run(reference.probabilityOfStopping, case, count).parts
-    return [Forecast(truth, _SHARE_ALLOWED * regret(truth, specified))]
+    lost = regret(truth, specified)
+    return [Forecast(truth, [[share * lost, credit] for share, credit in _STEPS.items()])]
+
+
+def _similar_forecast(function: Function, case: Case, count: int) -> list[Target]:
+    """Match any model that gives much the same probabilities, however it was fitted."""
+    parts = run(function, case, count).parts
+    return [Forecast(np.clip(part, 1e-6, 1 - 1e-6), [[0.004, 1]]) for part in parts]
 
 
 _SD = "np.sqrt(latent.item() + 1 / beta)"
@@ -207,7 +215,7 @@ EXERCISES = (
         "query needs the same treatment as the data, and the sd is that of a new stop.",
         parts=("forecast",),
         expect=_beats_specified_model,
-        resemble=comparisons.roughly,
+        resemble=_similar_forecast,
         mistakes=(
             Mistake(
                 "constant noise", "np.sqrt(distance), querySpeed, np.sqrt(wall)",
