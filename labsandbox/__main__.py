@@ -1,4 +1,4 @@
-"""The warm parent: imports the scientific stack once, then forks a child for each notebook.
+"""The warm parent: imports the assignment's libraries once, then forks a child for each notebook.
 
 It is a fresh interpreter, so it has never held labutils or a test, and each child gets its own
 socket, so it never sees anyone's work. Where forking is unsafe, it serves one notebook itself.
@@ -14,6 +14,8 @@ import shutil
 import signal
 import socket
 import sys
+import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,6 +24,9 @@ import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
 
 from labsandbox.confine import Walls
+from labsandbox.confine.adapting import adapt_libraries
+from labsandbox.confine.places import Places
+from labsandbox.confine.scratch import empty
 from labsandbox.session import Session
 from labsandbox.shell import Capture, make_shell
 from labsandbox.wire import Channel
@@ -33,46 +38,65 @@ _PRELOADED = """
 
 
 def main(settings: dict[str, Any]) -> None:
-    shell = make_shell(settings["profile"])
-    scratch = settings["scratch"]
-    os.environ.update(HOME=scratch, TMPDIR=scratch)
+    scratch = Path(settings["scratch"])
     sys.dont_write_bytecode = True
+    if settings["confine"]:
+        adapt_libraries()
+    shell = make_shell(str(scratch.with_name("ipython")))
+    _preload(settings["preload"], Places(*settings["places"]))
+    os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
+    tempfile.tempdir = None
     if not settings["fork"]:
         _serve(shell, settings, os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), None)
-    _warm_up(settings["preload"])
-    walls = None
-    if settings["confine"]:
-        walls = Walls(settings["readable"], settings["hidden"], scratch)
+    _warm_up()
+    walls = Walls(settings) if settings["confine"] else None
+    # Frozen objects are never visited by the collector, so children share their pages.
+    gc.freeze()
     control = socket.socket(fileno=0)
-    # The grader sends one socket for each child that it wants, and hangs up when it ends or dies.
-    child = 0
-    while True:
-        sockets = socket.recv_fds(control, 1, 1)[1]
+    # Each message ends the last child, and one that carries a socket starts the next. The grader
+    # hangs up when it ends or dies.
+    child, message = 0, b"+"
+    while message:
+        try:
+            message, sockets, _, _ = socket.recv_fds(control, 1, 1)
+        except ConnectionError:
+            message, sockets = b"", []
         if child:
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
-        if not sockets:
-            break
-        if not (child := os.fork()):
-            stream = os.fdopen(sockets[0], "rb"), os.fdopen(sockets[0], "wb", closefd=False)
-            _serve(shell, settings, *stream, walls)
-        os.close(sockets[0])
-        control.sendall(child.to_bytes(4))
-    shutil.rmtree(Path(scratch).parent, ignore_errors=True)
+        child = 0
+        if sockets:
+            if not (child := os.fork()):
+                stream = os.fdopen(sockets[0], "rb"), os.fdopen(sockets[0], "wb", closefd=False)
+                _serve(shell, settings, *stream, walls)
+            os.close(sockets[0])
+        with contextlib.suppress(OSError):
+            control.sendall(child.to_bytes(4))
+    empty(scratch)
+    shutil.rmtree(scratch.parent, ignore_errors=True)
     os._exit(0)
 
 
-def _warm_up(modules: list[str]) -> None:
+def _preload(modules: list[str], places: Places) -> None:
+    """Import only what a student's code could import for itself."""
+    # Not even by way of another library.
+    sys.modules["labutils"] = None  # type: ignore[assignment]
     for name in [*_PRELOADED.split(), *modules]:
-        with contextlib.suppress(Exception):
-            importlib.import_module(name)
+        with contextlib.suppress(Exception, SystemExit):
+            spec = find_spec(name.partition(".")[0])
+            if spec and spec.origin and places.holds(Path(spec.origin)):
+                importlib.import_module(name)
+    del sys.modules["labutils"]
+
+
+def _warm_up() -> None:
+    # When the machine runs out of memory, the kernel should end a student's process first.
+    with contextlib.suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
     # Load the fonts and the PNG writer.
     plt.scatter([0], [0])
     plt.title("warm")
     Capture(0, draw=True).show()
-    # Frozen objects are never visited by the collector, so children share their pages.
-    gc.collect()
-    gc.freeze()
 
 
 def _serve(
@@ -93,7 +117,7 @@ def _serve(
         random.seed(0)
         np.random.seed(0)
         if walls:
-            walls.enclose(reader.fileno(), settings["memory"], settings["disk"])
+            walls.enclose(keep=reader.fileno())
         Session(shell, Channel(reader, writer), settings["output"]).serve()
     finally:
         os._exit(1)

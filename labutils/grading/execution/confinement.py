@@ -1,10 +1,13 @@
 """Choosing how students' code is confined, by trying it rather than by reading versions."""
 
+import os
+import shutil
 import subprocess
 import sys
-import tempfile
+from dataclasses import replace
 from pathlib import Path
 
+from labsandbox.confine.jail import jail_for
 from labutils.errors import LabError
 from labutils.grading.execution.launcher import Isolation, start_sandbox
 from labutils.grading.execution.limits import Limits
@@ -12,24 +15,34 @@ from labutils.grading.execution.limits import Limits
 
 def isolation_for(hidden: tuple[Path, ...], trust: bool) -> Isolation:
     """Confine if this system can. If not, raise LabError, or with `trust` run code unconfined."""
-    confined = Isolation(hidden, confine=True)
-    if not (obstacle := _obstacle(confined)):
-        return confined
+    isolation = Isolation(hidden, confine=True)
+    obstacle = _obstacle(isolation)
+    if obstacle and sys.platform == "linux" and os.geteuid() == 0:
+        try:
+            isolation = replace(isolation, jail=jail_for(isolation.places))
+            second = _obstacle(isolation)
+        except OSError as error:
+            second = str(error)
+        obstacle = second if second in ("", obstacle) else f"{obstacle}; in a jail, {second}"
+    if not obstacle:
+        return isolation
     if trust:
         return Isolation(hidden, confine=False)
     raise LabError(
-        f"Students' code cannot be confined here: {obstacle}. Grade on a Linux machine, or, if "
-        "you trust every submission with all your files, run `reglab grade --trust-submissions`."
+        f"Students' code cannot be confined here: {obstacle}. Grade in Docker or on another Linux "
+        "machine (see docs/security.md), or, if you trust every submission with all your files, "
+        "run `reglab grade --trust-submissions`."
     )
 
 
 def _obstacle(isolation: Isolation) -> str:
     if sys.platform != "linux":
         return "confinement needs Linux"
-    with tempfile.TemporaryDirectory(prefix="reglab-") as folder:
-        scratch = Path(folder, "scratch")
-        scratch.mkdir()
-        streams = subprocess.DEVNULL, subprocess.PIPE
+    scratch = isolation.new_scratch()
+    streams = subprocess.DEVNULL, subprocess.PIPE
+    try:
         trial = start_sandbox("labsandbox.confine.trial", isolation, Limits(), scratch, *streams)
-        verdict = trial.communicate()[0].decode().strip()
+        verdict = trial.communicate()[0].decode(errors="replace").strip().rpartition("\n")[2]
+    finally:
+        shutil.rmtree(scratch.parent)
     return "" if verdict == "held" else verdict or "a trial of it crashed"

@@ -3,12 +3,11 @@
 import contextlib
 import json
 import os
+import secrets
 import shutil
-import site
 import socket
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -16,11 +15,13 @@ from pathlib import Path
 
 import psutil
 
-import labkit
-import labsandbox
 from labkit import mode
+from labsandbox.confine.jail import SCRATCHES
+from labsandbox.confine.places import Places, places_without, user_site
+from labsandbox.confine.scratch import empty
 from labsandbox.wire import Channel
 from labutils.grading.execution.limits import MB, Limits
+from labutils.grading.execution.usage import scratch_sizes
 
 # All that the student's process inherits. HOME finds the font cache, and is then replaced.
 _INHERITED = "HOME USERPROFILE SYSTEMROOT XDG_CACHE_HOME MPLCONFIGDIR LD_LIBRARY_PATH"
@@ -33,7 +34,6 @@ ENVIRONMENT = {
     "MALLOC_ARENA_MAX": "1",
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
 }
-_SYSTEM = "/lib /lib64 /usr/lib /usr/lib64 /usr/share/fonts /usr/share/zoneinfo /etc/ld.so.cache"
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,21 @@ class Isolation:
     confine: bool
     # Forking after the system's libraries have loaded is safe only on Linux.
     fork: bool = sys.platform == "linux"
+    # The root folder of confined code, where there is no Landlock.
+    jail: Path | None = None
+
+    @property
+    def places(self) -> Places:
+        return places_without([*self.hidden, Path(__file__).parents[2]])
+
+    def new_scratch(self) -> Path:
+        """Make a folder within one of its own. In a jail, only its name keeps others out of it."""
+        prefix, within = "reglab-", None
+        if self.jail:
+            prefix, within = secrets.token_hex(16), self.jail / SCRATCHES
+        scratch = Path(tempfile.mkdtemp(prefix=prefix, dir=within), "scratch")
+        scratch.mkdir()
+        return scratch
 
 
 class Launcher:
@@ -51,10 +66,10 @@ class Launcher:
 
     def __init__(self, isolation: Isolation, limits: Limits, preload: Iterable[str] = ()) -> None:
         """`preload` names modules to import once for all students; any that fail are skipped."""
-        self._isolation, self._limits, self._preload = isolation, limits, sorted(preload)
-        self._folder = Path(tempfile.mkdtemp(prefix="reglab-"))
-        self.scratch = self._folder / "scratch"
-        self.scratch.mkdir()
+        self.isolation, self._limits, self._preload = isolation, limits, sorted(preload)
+        self.scratch = isolation.new_scratch()
+        # The sizes of the files that the process was given, which no limit counts.
+        self.given: list[int] = []
         self._child: psutil.Process | None = None
         self._ends = contextlib.ExitStack()
         if isolation.fork:
@@ -66,15 +81,18 @@ class Launcher:
         """End the last process, and start another with `files` in its scratch folder."""
         self.kill()
         self._ends.close()
+        if self.isolation.fork and self._child:
+            # Until it has quite gone, it could leave a file for the next student.
+            self._ask([])
         # The folder itself stays: Landlock's rule is tied to it.
-        for path in self.scratch.iterdir():
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        empty(self.scratch)
         for name, content in files.items():
             (self.scratch / name).parent.mkdir(parents=True, exist_ok=True)
             (self.scratch / name).write_bytes(content)
+        self.given = scratch_sizes(self.scratch)
         # Closing flushes, which fails once the child has gone.
         self._ends.enter_context(contextlib.suppress(OSError))
-        channel, pid = self._fork() if self._isolation.fork else self._spawn()
+        channel, pid = self._fork() if self.isolation.fork else self._spawn()
         self._child = psutil.Process(pid)
         return channel, self._child
 
@@ -82,26 +100,30 @@ class Launcher:
         """End the student's process. Safe from another thread."""
         if child := self._child:
             with contextlib.suppress(psutil.NoSuchProcess):
-                family = [] if self._isolation.confine else child.children(recursive=True)
+                family = [] if self.isolation.confine else child.children(recursive=True)
                 for process in (child, *family):
                     process.kill()
 
     def close(self) -> None:
         self.kill()
         self._ends.close()
-        if self._isolation.fork:
+        if self.isolation.fork:
             self._control.close()
             self._parent.wait()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        shutil.rmtree(self.scratch.parent, ignore_errors=True)
 
     def _fork(self) -> tuple[Channel, int]:
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            socket.send_fds(self._control, [b"+"], [theirs.fileno()])
-            if not (pid := int.from_bytes(self._control.recv(4))):
-                raise OSError("the sandbox's parent process has stopped")
+            pid = self._ask([theirs.fileno()])
             stream = self._ends.enter_context(ours.makefile("rwb"))
         return Channel(stream, stream), pid  # type: ignore[arg-type]
+
+    def _ask(self, sockets: list[int]) -> int:
+        socket.send_fds(self._control, [b"+"], sockets)
+        if not (reply := self._control.recv(4)):
+            raise OSError("the sandbox's parent process has stopped")
+        return int.from_bytes(reply)
 
     def _spawn(self) -> tuple[Channel, int]:
         process = self._start(stdin=subprocess.PIPE, stdout=subprocess.PIPE)
@@ -111,7 +133,7 @@ class Launcher:
 
     def _start(self, stdin: int, stdout: int) -> subprocess.Popen[bytes]:
         return start_sandbox(
-            "labsandbox", self._isolation, self._limits, self.scratch, stdin, stdout, self._preload
+            "labsandbox", self.isolation, self._limits, self.scratch, stdin, stdout, self._preload
         )
 
 
@@ -125,26 +147,13 @@ def start_sandbox(
     preload: Sequence[str] = (),
 ) -> subprocess.Popen[bytes]:
     """Run a module of labsandbox in a fresh interpreter that inherits next to nothing."""
-    own = [Path(package.__path__[0]) for package in (labkit, labsandbox)]
-    libraries = [*site.getsitepackages(), *filter(None, [_user_site()])]
-    standard = Path(sysconfig.get_path("stdlib"))
+    places = isolation.places
     settings = {
         "fork": isolation.fork,
         "confine": isolation.confine,
+        "jail": isolation.jail,
         "scratch": scratch,
-        "profile": scratch.parent / "ipython",
-        "readable": [
-            *own,
-            *libraries,
-            standard,
-            Path(sys.base_prefix, "lib"),
-            *_SYSTEM.split(),
-        ],
-        "hidden": [
-            *isolation.hidden,
-            Path(__file__).parents[2],
-            *(Path(path, "labutils") for path in [*libraries, f"{standard}/site-packages"]),
-        ],
+        "places": places,
         "secret": __file__,
         "preload": preload,
         "memory": limits.memory_mb * MB,
@@ -156,16 +165,12 @@ def start_sandbox(
         for name, value in os.environ.items()
         if name in _INHERITED.split() or name.startswith("OPENBLAS_")
     }
-    search = os.pathsep.join(filter(None, [_user_site(), str(own[0].parent)]))
+    search = os.pathsep.join([*user_site(), str(Path(places.own[0]).parent)])
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, json.dumps(settings, default=str)],
         stdin=stdin,
         stdout=stdout,
         cwd=scratch.parent,
-        env=inherited | ENVIRONMENT | {"PYTHONPATH": search},
+        env=inherited | ENVIRONMENT | {"PYTHONPATH": search, "USER": "student"},
         start_new_session=True,
     )
-
-
-def _user_site() -> str | None:
-    return site.getusersitepackages() if site.ENABLE_USER_SITE else None

@@ -6,7 +6,6 @@ so load cannot turn a right answer into a time-out.
 
 import _thread
 import contextlib
-import os
 import sys
 import threading
 import time
@@ -17,8 +16,11 @@ import psutil
 from labsandbox.wire import Broken
 from labutils.grading.execution.launcher import Launcher
 from labutils.grading.execution.limits import MAX_FILES, MAX_THREADS, MB, Limits
+from labutils.grading.execution.usage import Usage
 
 _INTERVAL = 0.05
+# Faster than code can write. Files are not measured again until a limit could have been reached.
+_BYTES_A_SECOND, _FILES_A_SECOND = 10_000 * MB, 400_000
 _WAITING_FOR_MACHINE = {psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP}
 CRASHED = "crashed or ended Python"
 
@@ -35,6 +37,8 @@ class Watchdog:
         self._lock = threading.Lock()
         self._me = psutil.Process()
         self._watched: psutil.Process | None = None
+        self._usage: Usage | None = None
+        self._next_walk = 0.0
         self._breach = ""
         self.seconds_used = 0.0
         self.out_of_memory = f"used more than {limits.memory_mb} MB of memory"
@@ -44,7 +48,11 @@ class Watchdog:
     def step(self, process: psutil.Process) -> Iterator[None]:
         """Run one step, raising Stopped if the process dies or passes a limit during it."""
         self._breach, self._asleep, self._seconds = "", 0.0, 0.0
-        self._start = self._processor_time(process)
+        if not self._usage or self._usage.process is not process:
+            self._usage = Usage(
+                process, self._launcher.scratch, bool(self._launcher.isolation.jail)
+            )
+        self._start = self._usage.seconds()
         self._watched = process
         try:
             yield
@@ -61,8 +69,8 @@ class Watchdog:
     def inspect(self) -> bool:
         """End the process if it has passed a limit, and return whether it has."""
         with self._lock, contextlib.suppress(psutil.Error, OSError):
-            if self._watched and not self._breach:
-                self._breach = self._find_breach(self._watched)
+            if self._watched and self._usage and not self._breach:
+                self._breach = self._find_breach(self._usage)
                 if self._breach:
                     self._launcher.kill()
         return bool(self._breach)
@@ -91,35 +99,22 @@ class Watchdog:
             return process.cpu_percent() + self._me.cpu_percent() < 10
         return False
 
-    def _find_breach(self, process: psutil.Process) -> str:
+    def _find_breach(self, usage: Usage) -> str:
         limits = self._limits
-        self._seconds = self._processor_time(process) - self._start + self._asleep
+        self._seconds = usage.seconds() - self._start + self._asleep
         if self._seconds > limits.cell_seconds:
             return f"was still running after {limits.cell_seconds:g} seconds"
-        if process.memory_info().rss > limits.memory_mb * MB:
+        memory, threads = usage.memory_and_threads()
+        if memory > limits.memory_mb * MB:
             return self.out_of_memory
-        if self._seconds > _INTERVAL and process.num_threads() > MAX_THREADS:
+        if threads > MAX_THREADS:
             return f"started more than {MAX_THREADS} threads"
-        sizes = self._file_sizes(process)
-        if len(sizes) > MAX_FILES or sum(sizes) >= limits.disk_mb * MB:
+        if (now := time.monotonic()) < self._next_walk:
+            return ""
+        sizes, given = usage.file_sizes(), self._launcher.given
+        spare_files = MAX_FILES + len(given) - len(sizes)
+        spare_bytes = limits.disk_mb * MB + sum(given) - sum(sizes)
+        if spare_files < 0 or spare_bytes <= 0:
             return f"wrote more than {limits.disk_mb} MB, or {MAX_FILES} files"
+        self._next_walk = now + min(spare_files / _FILES_A_SECOND, spare_bytes / _BYTES_A_SECOND)
         return ""
-
-    def _file_sizes(self, process: psutil.Process) -> list[int]:
-        """Measure the scratch folder, and files that are deleted but still open."""
-        sizes = []
-        for top in (self._launcher.scratch, f"/proc/{process.pid}/fd"):
-            for folder, _, names in os.walk(top):
-                for name in names:
-                    with contextlib.suppress(OSError):
-                        file = os.stat(f"{folder}/{name}")  # noqa: PTH116
-                        if top is self._launcher.scratch or not file.st_nlink:
-                            sizes.append(file.st_size)
-        return sizes
-
-    @staticmethod
-    def _processor_time(process: psutil.Process) -> float:
-        """The grader's own time counts, since it runs right functions on the student's behalf."""
-        with contextlib.suppress(psutil.NoSuchProcess):
-            return sum(process.cpu_times()[:2]) + time.process_time()
-        return time.process_time()
