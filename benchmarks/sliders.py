@@ -54,8 +54,8 @@ def scene_class(name: str) -> type[BaseScene]:
 
 def make_scene(name: str) -> BaseScene:
     kind, data = scene_class(name), datasets.simulated_stops()._asdict()
-    needed = inspect.signature(kind).parameters
-    return kind(*(data[key] if key in data else Answer(key, vars(plain)[key]) for key in needed))
+    answers = {key: Answer(key, explore.fitting_once(each)) for key, each in vars(plain).items()}
+    return kind(*((answers | data)[key] for key in inspect.signature(kind).parameters))
 
 
 def open_both(name: str) -> None:

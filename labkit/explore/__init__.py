@@ -7,6 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from labkit import mode
+from labkit.explore.refitting import fitting_once
 
 Function = Callable[..., Any]
 
@@ -105,8 +106,8 @@ def stopping(
         "stopping",
         speed,
         distance,
-        stoppingPredictive=stoppingPredictive,
-        probabilityOfStopping=probabilityOfStopping,
+        stoppingPredictive=fitting_once(stoppingPredictive),
+        probabilityOfStopping=fitting_once(probabilityOfStopping),
     )
 
 

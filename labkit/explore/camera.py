@@ -9,9 +9,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from labkit import style
+from labkit.checking.trials import quietly
 from labkit.explore import png
 from labkit.explore.scene import BaseScene
-from labkit.explore.student import Unready, quietly
+from labkit.explore.student import Unready
 
 # Starting from the defaults keeps a student's own style, dark or otherwise, out of the picture.
 STYLE: list[Any] = ["default", style.SETTINGS, {"figure.figsize": (9.6, 3.9)}]
@@ -34,6 +35,10 @@ class Camera:
         self._background = self._canvas.copy_from_bbox(figure.bbox)
         moving = [each for ax in figure.axes for each in ax.get_children() if each.get_animated()]
         self._moving = sorted(moving, key=lambda artist: artist.get_zorder())
+        # Whatever moves stays within the axes, give or take the width of their spines.
+        pixels = np.asarray(self._canvas.buffer_rgba())
+        edges = [len(pixels) - y for ax in figure.axes for y in ax.bbox.intervaly]
+        self._encoder = png.Encoder(pixels, int(min(edges)) - 2, int(max(edges)) + 3)
 
     def shoot(self, values: Mapping[str, Any]) -> Frame:
         """Draw one frame. If a student's function fails, only the background is left."""
@@ -49,4 +54,4 @@ class Camera:
         return Frame(self._encode(), text)
 
     def _encode(self) -> bytes:
-        return png.encode(np.asarray(self._canvas.buffer_rgba()))
+        return self._encoder.encode(np.asarray(self._canvas.buffer_rgba()))

@@ -6,6 +6,7 @@ from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
+from traitlets import Int
 
 STYLE = {"description_width": "135px"}
 LAYOUT = {"width": "420px", "max_width": "100%", "margin": "2px"}
@@ -19,7 +20,7 @@ class Slider:
 
     def widget(self) -> widgets.SelectionSlider:
         # A list of stops, unlike a FloatLogSlider, gives round values on any scale.
-        return widgets.SelectionSlider(
+        return _Slider(
             description=self.label,
             options=[(f"{value:g}", value) for value in self.values],
             value=self.start,
@@ -53,6 +54,11 @@ class Button:
 
     def widget(self) -> widgets.Button:
         return _Counter(description=self.label, value=self.start)
+
+
+class _Slider(widgets.SelectionSlider):
+    # By default every move is sent back to the browser, which delays the picture.
+    index = Int().tag(sync=True, echo_update=False)
 
 
 class _Counter(widgets.Button, widgets.ValueWidget):

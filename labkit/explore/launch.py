@@ -8,10 +8,11 @@ from IPython.display import display
 
 from labkit import messages, mode
 from labkit.checking.selfcheck import first_unready
+from labkit.checking.trials import quietly
 from labkit.explore.camera import Camera, Frame
-from labkit.explore.panel import ADVICE, Panel
+from labkit.explore.panel import ADVICE, ASLEEP, WAKING, Panel
 from labkit.explore.scene import BaseScene
-from labkit.explore.student import Answer, Unready, Unwritten, quietly
+from labkit.explore.student import Answer, Unready, Unwritten
 
 
 def launch(
@@ -36,6 +37,7 @@ def launch(
         _show_still(frame)
     else:
         display(Panel(kind.controls, camera).box)
+        display({"text/html": ASLEEP, "text/plain": WAKING}, raw=True)
 
 
 def _show_problem(problem: Unready) -> None:

@@ -14,6 +14,16 @@ ADVICE = "When you have worked on it, run its cell and then this one again."
 # Room for three lines, so that the page does not jump as the description changes.
 CAPTION = "line-height: 1.45; min-height: 4.35em; max-width: 864px"
 PROBLEM = f"border-left: 4px solid {style.ERROR}; padding-left: 0.6em"
+WAKING = (
+    'No sliders, "model not found", or a picture that will not move? Python has restarted. '
+    "Choose Run > Run All Cells to load your work again."
+)
+# Widgets die with the kernel, but this is saved in the notebook. A live explorer hides it.
+ASLEEP = f'<div class="labkit-asleep">ℹ {escape(WAKING)}</div>'
+AWAKE = (
+    "<style>.jp-OutputArea:has(.labkit-explorer:not(.jupyter-widgets-disconnected)) "
+    ".jp-OutputArea-child:has(.labkit-asleep) { display: none }</style>"
+)
 PIXEL = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
 
 
@@ -47,4 +57,4 @@ def _script() -> widgets.HTML:
     # An HTML widget ignores <script>, but runs an image's onload wherever the widget is shown.
     code = files(__package__).joinpath("access.js").read_text(encoding="utf-8")
     tag = f'<img alt="" src="{PIXEL}" onload="{escape(code)}">'
-    return widgets.HTML(tag, layout={"display": "none"})
+    return widgets.HTML(AWAKE + tag, layout={"display": "none"})

@@ -53,7 +53,7 @@ class Cell:
     """Runs an explorer as a notebook cell would, and keeps what it shows."""
 
     def __init__(self):
-        self.shown, self.notes, self.panel = [], [], None
+        self.shown, self.notes, self.saved, self.panel = [], [], [], None
 
     def run(self, name, answers=labutils, **replaced):
         arguments = {key: getattr(answers, key) for key in functions_of(name)}
@@ -89,9 +89,15 @@ def cell(monkeypatch):
         cell.panel = Panel(*arguments)
         return cell.panel
 
+    def display(shown, **more):
+        if isinstance(shown, dict) and "text/html" in shown:
+            cell.saved.append(shown)
+        else:
+            cell.shown.append((shown, more))
+
     monkeypatch.delenv(mode.VARIABLE, raising=False)
     monkeypatch.setattr(launch, "Panel", keep_panel)
-    monkeypatch.setattr(launch, "display", lambda shown, **more: cell.shown.append((shown, more)))
+    monkeypatch.setattr(launch, "display", display)
     monkeypatch.setattr(messages, "show", lambda kind, text: cell.notes.append((kind, text)))
     return cell
 
@@ -376,6 +382,54 @@ def test_memory_does_not_grow_over_a_thousand_moves(cell, name):
     assert blocks_after(1000) - before < 500  # Under one object for every two moves.
 
 
-def test_png_is_lossless():
-    image = np.random.default_rng(0).integers(256, size=(7, 13, 4), dtype=np.uint8)
-    np.testing.assert_array_equal(pixels(png.encode(image)), image)
+@pytest.mark.parametrize(("top", "bottom"), [(0, 7), (2, 5), (0, 1), (6, 7)])
+def test_png_is_lossless(top, bottom):
+    rng = np.random.default_rng(0)
+    image = rng.integers(256, size=(7, 13, 4), dtype=np.uint8)
+    encoder = png.Encoder(image, top, bottom)
+    for _ in range(2):
+        image[top:bottom] = rng.integers(256, size=(bottom - top, 13, 4))
+        np.testing.assert_array_equal(pixels(encoder.encode(image)), image)
+
+
+@every_explorer
+def test_a_frame_holds_all_that_was_drawn(cell, name):
+    cell.run(name).set(**{key: cell.values(key)[-1] for key in cell.panel.inputs})
+    np.testing.assert_array_equal(pixels(cell.picture), cell.panel._camera._canvas.buffer_rgba())
+
+
+def test_a_right_solve_is_not_blamed_for_features_that_are_all_alike(cell):
+    def singular(theta, y):
+        if np.linalg.cond(theta) > 1e8:
+            raise np.linalg.LinAlgError("Singular matrix")
+        return labutils.maxLikelihoodWeights(theta, y)
+
+    cell.run("bases", maxLikelihoodWeights=singular).set(kind="sigmoid", width=2, p=12)
+    assert "Even a right solution" in cell.text
+    assert "The largest weight" in cell.set(width=0.2).text
+
+
+def test_an_explorer_leaves_word_of_what_to_do_after_a_restart(cell):
+    [saved] = cell.run("degree").saved
+    assert all("Run All Cells" in saved[kind] for kind in ("text/html", "text/plain"))
+
+
+def test_fitting_once_gives_the_same_answers_from_one_fit_and_changes_nothing():
+    notebook = {**vars(plain), "fits": []}
+    for name in ("stoppingPredictive", "probabilityOfStopping"):
+        exec(inspect.getsource(getattr(plain, name)), notebook)
+    exec("def chance(*stops, wall=135): return probabilityOfStopping(*stops, 21, wall)", notebook)
+    notebook["maximiseEvidence"] = lambda *data: (
+        notebook["fits"].append(data) or plain.maximiseEvidence(*data)
+    )
+    before, chance = dict(notebook), explore.fitting_once(notebook["chance"])
+    speed, distance = STOPS
+    answers = [chance(*STOPS), chance(*STOPS, wall=150), chance(speed, distance + 1)]
+    assert answers == [
+        plain.probabilityOfStopping(speed, stops, 21, wall)
+        for stops, wall in [(distance, 135), (distance, 150), (distance + 1, 135)]
+    ]
+    assert len(notebook["fits"]) == 2
+    assert notebook == before
+    wrapped = functools.partial(notebook["chance"], wall=100)
+    assert explore.fitting_once(wrapped) is wrapped

@@ -9,10 +9,11 @@ from labkit import style
 from labkit.explore import drawing
 from labkit.explore.controls import Choice, Slider, by_ratio
 from labkit.explore.scene import BaseScene
-from labkit.explore.student import Answer, Array
+from labkit.explore.student import Answer, Array, Unready
 
 REACH = 2
 HEIGHT = 2.5
+HOPELESS = 1e7  # A condition number whose square leaves the normal equations almost no digits.
 GRID = np.linspace(-REACH, REACH, 321)
 
 
@@ -61,17 +62,30 @@ class Scene(BaseScene):
         theta, grid = (
             self.kinds[kind].array(x, centres, width, shape=(len(x), p)) for x in (self.x, GRID)
         )
-        w = self.learn.array(theta, self.y, shape=(p,))
+        drawing.set_curves(self.basis, GRID, grid.T)
+        text = (
+            f"{p} {kind} features of width {width:g}, centred evenly from −1 to 1, where the "
+            "simulated data lie."
+        )
+        try:
+            w = self.learn.array(theta, self.y, shape=(p,))
+        except Unready:
+            if np.linalg.cond(theta) < HOPELESS:
+                raise
+            self.parts.set_data([], [])
+            self.fit.set_data([], [])
+            return (
+                f"{text} They are so alike that rounding cannot tell them apart, so there is no "
+                "fit. Even a right solution of the normal equations breaks down here."
+            )
         parts = self.weigh.array(grid, w, shape=grid.shape)
         fit = parts.sum(axis=1)
-        drawing.set_curves(self.basis, GRID, grid.T)
         drawing.set_curves(self.parts, GRID, parts.T)
         drawing.set_curves(self.fit, GRID, fit)
         left, right = fit[[0, -1]].round(2)
-        text = (
-            f"{p} {kind} features of width {width:g}, centred evenly from −1 to 1, where the "
-            f"simulated data lie. The largest weight has size {np.abs(w).max():.3g}. Beyond the "
-            f"data, the fit is {left:zg} at x = −{REACH} and {right:zg} at x = {REACH}."
+        text += (
+            f" The largest weight has size {np.abs(w).max():.3g}. Beyond the data, the fit is "
+            f"{left:zg} at x = −{REACH} and {right:zg} at x = {REACH}."
         )
         if np.abs(parts).max() > HEIGHT:
             text += " Some weighted functions are too big for the picture."

@@ -16,7 +16,7 @@ P = 7
 DRAWS = 6
 PERIOD = 1.6
 REACH = 2
-GRID = np.linspace(-REACH, REACH, 121)
+GRID = np.linspace(-REACH, REACH, 81)
 
 
 def hidden(x: Array) -> Array:
