@@ -1,4 +1,4 @@
-"""The lab's data: two files of stopping distances, and noisy samples of any function."""
+"""The lab's data: the files that data/README.md describes, and noisy samples of any function."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -19,12 +19,25 @@ class Stops(NamedTuple):
 
 def simulated_stops() -> Stops:
     """Fifty simulated stops, in km/h and metres."""
-    return _read_stops("simulated_stops.csv")
+    return Stops(*_columns("simulated_stops.csv").values())
 
 
 def real_stops() -> Stops:
     """Fifty stops of 1920s cars, in mph and feet, from Ezekiel (1930)."""
-    return _read_stops("cars.csv")
+    return Stops(*_columns("cars.csv").values())
+
+
+def mauna_loa() -> tuple[Vector, Vector]:
+    """The middle of each month from 1958 to 2001, in years, and its mean CO₂, in ppm."""
+    year, month, co2 = _columns("mauna_loa_co2.csv").values()
+    return year + (month - 0.5) / 12, co2
+
+
+def diabetes() -> tuple[list[str], NDArray[np.float64], Vector]:
+    """The names of ten measurements, their values for 442 patients, and each one's progression."""
+    columns = _columns("diabetes.csv")
+    progression = columns.pop("progression")
+    return list(columns), np.column_stack(list(columns.values())), progression
 
 
 def simulate(
@@ -70,6 +83,6 @@ def find(name: str) -> Path:
     )
 
 
-def _read_stops(name: str) -> Stops:
-    speed, distance = np.loadtxt(find(name), delimiter=",", skiprows=1, unpack=True)
-    return Stops(speed, distance)
+def _columns(name: str) -> dict[str, Vector]:
+    header, *rows = find(name).read_text(encoding="utf-8-sig").splitlines()
+    return dict(zip(header.split(","), np.loadtxt(rows, delimiter=",", ndmin=2).T, strict=True))

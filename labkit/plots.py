@@ -1,7 +1,10 @@
 """Small drawing helpers for the notebooks. They take arrays, and do no regression."""
 
+from collections.abc import Sequence
+
 import matplotlib.pyplot as plt
 import numpy as np
+from cycler import cycler
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
@@ -94,6 +97,27 @@ def envelope(
     band(ax, x, mean, np.sqrt(np.diag(observation_cov)))
     band(ax, x, mean, np.sqrt(np.diag(latent_cov)), latent=True)
     fit(ax, x, mean, "predictive mean")
+
+
+def forecast(
+    ax: Axes, x: ArrayLike, y: ArrayLike, mean: ArrayLike, sd: ArrayLike, fitted: ArrayLike
+) -> None:
+    """Draw a long series against its prediction. `fitted` is true for the points it was given."""
+    x, y, fitted = np.ravel(x), np.ravel(y), np.ravel(fitted)
+    band(ax, x, mean, sd)
+    ax.plot(x, np.ravel(mean), color=style.FIT, linewidth=0.8, label="predictive mean")
+    for rows, colour, label in (
+        (fitted, style.DATA, "fitted"),
+        (~fitted, style.HELD_OUT, "held back"),
+    ):
+        ax.plot(x[rows], y[rows], "o", color=colour, markersize=1.8, label=label)
+
+
+def paths(ax: Axes, penalties: ArrayLike, w: ArrayLike, names: Sequence[str]) -> None:
+    """Draw each column of `w` against the penalty, which falls from left to right."""
+    ax.set_prop_cycle(cycler(linestyle=["-", "--", ":"]) * cycler(color=style.SERIES[:5]))
+    ax.semilogx(penalties, w, label=names)
+    ax.invert_xaxis()
 
 
 def weights(ax: Axes, w: ArrayLike, sd: ArrayLike | None = None) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.datasets import load_diabetes
 
 from labkit import datasets
 from labutils.sample import simulated_stops
@@ -66,3 +67,19 @@ def test_a_simulation_follows_its_seed() -> None:
     first, again, other = (datasets.simulate(np.sin, 5, 0.1, seed) for seed in (1, 1, 2))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
+
+
+def test_the_patients_are_those_that_scikit_learn_ships() -> None:
+    names, measurements, progression = datasets.diabetes()
+    published = load_diabetes(scaled=False)
+    assert names[:4] == published.feature_names[:4]
+    assert measurements == pytest.approx(published.data)
+    assert np.array_equal(progression, published.target)
+
+
+def test_carbon_dioxide_runs_from_march_1958_to_december_2001() -> None:
+    year, co2 = datasets.mauna_loa()
+    assert len(year) == 521
+    assert np.all(np.diff(year) > 0)
+    assert (year[0], year[-1]) == pytest.approx((1958 + 2.5 / 12, 2001 + 11.5 / 12))
+    assert (co2[0], co2[-1]) == pytest.approx((316.1, 371), abs=0.1)
