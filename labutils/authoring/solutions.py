@@ -8,14 +8,15 @@ from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+from nbclient.exceptions import CellExecutionError, CellTimeoutError
 
 from labkit import mode
 from labutils.errors import LabError
 from labutils.files import Files, write_all
 from labutils.grading.master import Master, Role
 
-_DELIMITER = re.compile(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?")
+PATIENCE = 600  # Seconds, for a kernel to start or a cell to finish.
+_DELIMITER = re.compile(r"(?m)^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -24,27 +25,58 @@ def unexecuted(master: Master) -> nbformat.NotebookNode:
     for number, cell in enumerate(master.cells):
         source = cell.released if cell.role is Role.TEST else _DELIMITER.sub("", cell.source)
         make = getattr(nbformat.v4, f"new_{cell.cell_type}_cell")
-        cells.append(make(source.rstrip(), id=cell.id or f"cell-{number}"))
+        tags = {"tags": cell.metadata["tags"]} if "tags" in cell.metadata else {}
+        cells.append(make(source.rstrip(), id=cell.id or f"cell-{number}", metadata=tags))
     return nbformat.v4.new_notebook(cells=cells, metadata=master.metadata)
 
 
-def executed(masters: list[Master], kit: Files) -> Files:
-    """Run every notebook from top to bottom, beside the kit that students get."""
+def executed(masters: list[Master], release: Files) -> Files:
+    """Run each notebook from top to bottom, among all the files that students get.
+
+    The lab's notebooks read only one another's code, so they run side by side, and no cell may
+    fail. Others run as nbgrader runs them: in order, and past a cell that raises.
+    """
     notebooks = {f"{master.name}.ipynb": unexecuted(master) for master in masters}
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
-        write_all(Path(scratch), kit | _serialised(notebooks))
-        list(pool.map(lambda name: _execute(name, notebooks[name], scratch), notebooks))
+    for name in notebooks.keys() & release.keys():
+        _attach_pictures(notebooks[name], release[name])
+    lab = "labkit/__init__.py" in release
+    jobs = os.cpu_count() if lab else 1
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(jobs) as pool:
+        write_all(Path(scratch), release | _serialised(notebooks))
+        list(pool.map(lambda name: _execute(name, notebooks[name], scratch, lab), notebooks))
     return _serialised(notebooks)
 
 
-def _execute(name: str, notebook: nbformat.NotebookNode, folder: str) -> None:
-    resources = {"metadata": {"path": folder}}
-    client = NotebookClient(notebook, timeout=600, record_timing=False, resources=resources)
-    client.extra_arguments = ["--log-level=ERROR"]
-    try:
-        client.execute(env=os.environ | {mode.VARIABLE: mode.STILL, "OPENBLAS_NUM_THREADS": "1"})
-    except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
-        raise LabError(f"The solved {name} does not run:\n{_COLOUR.sub('', str(error))}") from None
+def _attach_pictures(notebook: nbformat.NotebookNode, released: bytes) -> None:
+    for cell, given in zip(notebook.cells, nbformat.reads(released, 4).cells, strict=False):
+        if "attachments" in given and cell.cell_type == given.cell_type:
+            cell.attachments = given.attachments
+
+
+def _execute(name: str, notebook: nbformat.NotebookNode, folder: str, strict: bool) -> None:
+    client = NotebookClient(
+        notebook,
+        kernel_name="python3",  # The one that the notebook names may be on its author's computer.
+        timeout=PATIENCE,
+        startup_timeout=PATIENCE,
+        allow_errors=not strict,
+        record_timing=False,
+        extra_arguments=["--log-level=ERROR"],
+    )
+    env = os.environ | {mode.VARIABLE: mode.STILL, "OPENBLAS_NUM_THREADS": "1"}
+    with tempfile.TemporaryDirectory() as sockets:
+        manager = client.create_kernel_manager()
+        if os.name == "posix":
+            # A TCP port is chosen seconds before the kernel binds it, and can be taken meanwhile.
+            manager.transport, manager.ip = "ipc", str(Path(sockets, "kernel"))
+        try:
+            # If `execute` starts the kernel itself and fails, it cleans up twice, and the second
+            # time hides the cause behind an AssertionError.
+            with client.setup_kernel(cwd=folder, env=env):
+                client.execute(cleanup_kc=False)
+        except (CellExecutionError, CellTimeoutError, RuntimeError) as error:
+            cause = _COLOUR.sub("", str(error))
+            raise LabError(f"The solved {name} does not run:\n{cause}") from None
 
 
 def _serialised(notebooks: dict[str, nbformat.NotebookNode]) -> Files:

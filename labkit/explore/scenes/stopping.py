@@ -23,6 +23,7 @@ class Scene(BaseScene):
         "speed": Slider("speed (km/h)", SPEEDS, 21),
         "wall": Slider("wall at (m)", range(5, FURTHEST - 4), 135),
     }
+    still: ClassVar = {"speed": 16, "wall": 100}  # The notes may not answer the posed question.
 
     def __init__(
         self,
