@@ -46,3 +46,10 @@ def _obstacle(isolation: Isolation) -> str:
     finally:
         shutil.rmtree(scratch.parent)
     return "" if verdict == "held" else verdict or "a trial of it crashed"
+
+
+if __name__ == "__main__":
+    # For the build of a container's image: make now what each container would otherwise make anew.
+    import matplotlib.font_manager  # noqa: F401
+
+    jail_for(Isolation((), confine=True).places)
