@@ -40,15 +40,15 @@ def people(masters: list[Master], size: int, mangled_every: int) -> list[Person]
     return found
 
 
-def marks_in(sheet: Path) -> dict[str, float | None]:
-    """Read a filled sample sheet, by name."""
+def marks_in(sheet: Path) -> dict[str, float]:
+    """Read the marks in a filled sample sheet, by name."""
     with sheet.open(encoding="utf-8-sig", newline="") as file:
         cells = {
             row.get("Student") or row["Full name"]: row.get("Grade")
             or row.get("Regression lab (102)")
             for row in csv.DictReader(file)
         }
-    return {name: float(cell) if cell else None for name, cell in cells.items() if "Sample" in name}
+    return {name: float(cell) for name, cell in cells.items() if "Sample" in name and cell}
 
 
 def _mark(student: Sample, masters: list[Master]) -> float:

@@ -12,26 +12,37 @@ from labutils.errors import LabError
 
 
 def command(
-    path: Annotated[Path, typer.Argument(help="A Canvas or Moodle zip, or a folder of work.")],
+    path: Annotated[Path, typer.Argument(help="The LMS's zip, or a folder of work.")],
     times: Annotated[
         Path | None, typer.Option(help="Moodle's grading worksheet, for the times of submission.")
     ] = None,
     zone: Annotated[
-        str | None, typer.Option(help="The worksheet's time zone, such as Europe/London.")
+        str | None, typer.Option(help="The zone of the LMS's times, such as Europe/London.")
+    ] = None,
+    groups: Annotated[
+        Path | None, typer.Option(help="Who is in which group: a roster, or Moodle's worksheet.")
     ] = None,
     assignment: AssignmentName = None,
 ) -> None:
     """Put a download into submitted/. Collecting again keeps earlier attempts."""
-    collect(chosen(assignment), path, times, zone)
+    collect(chosen(assignment), path, times, zone, groups)
 
 
 def collect(
-    assignment: Assignment, path: Path, times: Path | None = None, zone: str | None = None
+    assignment: Assignment,
+    path: Path,
+    times: Path | None = None,
+    zone: str | None = None,
+    groups: Path | None = None,
 ) -> None:
-    from labutils.lms import collect as collecting
+    from labutils.grading.store.lms_identity import name_students
+    from labutils.lms import collecting
 
     with assignment.lock(), progress("Collecting") as advance:
-        result = collecting.collect(assignment, path, advance, times=times, zone=zone)
+        result = collecting.collect(
+            assignment, path, advance, times=times, zone=zone, groups=groups
+        )
+        name_students(assignment, result.students)
     say(
         f"Collected {len(result.students)} students: {len(result.new)} new, "
         f"{len(result.updated)} updated, {len(result.unchanged)} unchanged."

@@ -29,7 +29,8 @@ def test_a_download_becomes_a_filled_gradebook_with_every_mark_right(course, mas
     mark_written_answers(course)
     export_into(course, course.root / "sheet.csv", course.root / "filled.csv", None)
     expected = {person.upload.name: person.mark for person in people}
-    assert trial.marks_in(course.root / "filled.csv") == expected
+    filled = trial.marks_in(course.root / "filled.csv")
+    assert filled == {name: mark for name, mark in expected.items() if mark is not None}
     assert None in expected.values() and len(set(expected.values())) > 5
 
 
@@ -85,6 +86,8 @@ def test_lateness_extensions_and_penalties(course, work):
         "c.Deadline.due = '2027-03-01 17:00 +01:00'",
         "c.Deadline.extensions = {'excused': 2}",
         "c.Deadline.penalty_per_day = 0.1",
+        "c.Deadline.canvas_late_work = 'reglab'",
+        "c.Deadline.days_late = {7: 1}",
     )
     mark_by_hand(course, "late", THIRD, "choice_of_model", 2)
     rows = exported(course)
@@ -96,7 +99,6 @@ def test_lateness_extensions_and_penalties(course, work):
         "canvas": "72",
         "garbled": "",
     }
-    assert "not by how much" in rows["canvas"]["note"]
     assert "timestamp.txt" in rows["garbled"]["note"]
     assert "A penalty of 16.4" in feedback(course, "late")
     with course.gradebook() as gradebook:

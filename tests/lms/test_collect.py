@@ -19,13 +19,15 @@ from labutils.course.folder import open_course
 from labutils.errors import LabError
 from labutils.files import STARTER
 from labutils.grading.store.lms_identity import read_identity
-from labutils.lms.collect import collect, limits
+from labutils.lms.collecting import collect
+from labutils.lms.downloads import limits
 from labutils.sample.downloads import (
     Upload,
     write_canvas_zip,
     write_moodle_worksheet,
     write_moodle_zip,
 )
+from labutils.times import read_timestamp
 
 SOURCE = STARTER / "source" / "regression"
 ONE, TWO, THREE = sorted(path.name for path in SOURCE.glob("*.ipynb"))
@@ -193,14 +195,32 @@ def test_anonymous_work_gains_its_owner_when_names_are_shown(course):
     assert read_identity(course, students[0]).lms_id == "12"
 
 
-@pytest.mark.parametrize(("newer", "kept"), [(2, [2]), (0, [1, 0])])
-def test_a_newer_attachment_supersedes_unless_it_is_blank(course, newer, kept):
-    other = notebook(TWO)
-    files = {TWO: other, "lab.ipynb": notebook(ONE), "lab-1.ipynb": notebook(ONE, newer)}
-    result = hand_in(course, files)
-    expected = {other, *(notebook(ONE, version) for version in kept)}
-    assert set(tree(course.submitted(WHO)).values()) == expected
-    assert len(result.left_out) == 2 - len(kept)
+@pytest.mark.parametrize("newer", [2, 0])
+def test_every_attachment_is_kept_for_the_grader_to_choose_from(course, newer):
+    files = {TWO: notebook(TWO), "lab.ipynb": notebook(ONE), "lab-1.ipynb": notebook(ONE, newer)}
+    assert hand_in(course, files).left_out == []
+    assert tree(course.submitted(WHO)) == files
+
+
+def test_two_attachments_of_one_name_keep_their_own_helpers(course):
+    uploads = {n: zipped({"a.ipynb": b"%d" % n, "helpers.py": b"%d" % n}) for n in (5, 6)}
+    from_zip(course, {f"sample_1_{n}_lab.zip": data for n, data in uploads.items()})
+    placed = tree(course.submitted(WHO))
+    assert len(placed) == 4
+    assert all(placed[name.replace("a.ipynb", "helpers.py")] == placed[name] for name in placed)
+
+
+@pytest.mark.parametrize("source", [from_zip, from_folder])
+def test_many_backups_are_one_students_work_and_a_section_is_not(course, source):
+    copies = {f"try {n}/{ONE}": b"%d" % n for n in range(8)}
+    backups = {ONE: b"final"} | copies
+    result = source(course, {"s1.zip": zipped(backups), "section.zip": zipped(copies)})
+    assert tree(course.submitted("s1")) == backups
+    assert [entry for entry, _ in result.unplaced] == ["section"]
+
+
+def earlier(number, files):
+    return {f"earlier/attempt-{number}/{name}": data for name, data in files.items()}
 
 
 @WRITERS
@@ -211,20 +231,68 @@ def test_a_new_attempt_keeps_the_old_and_carries_what_it_lacks(course, write):
     result = hand_in(course, second, 2, write)
     folder = course.submitted(WHO)
     assert (result.updated, len(result.notes)) == ([WHO], 2)
-    assert tree(folder) == second | {f"earlier/{name}": first[name] for name in (TWO, THREE)}
+    assert tree(folder) == second | earlier(1, {name: first[name] for name in (TWO, THREE)})
     assert tree(folder.parent / "attempts" / "regression-1") == first
 
 
-@pytest.mark.parametrize("unusable", ["lab.pdf", "lab.ipynb", "lab.zip"])
+def test_a_later_draft_does_not_displace_a_finished_notebook(course):
+    draft = notebook(ONE, 0).replace(b"raise NotImplementedError()", b"return 7", 1)
+    hand_in(course, {ONE: notebook(ONE)})
+    hand_in(course, {ONE: draft}, 2)
+    assert tree(course.submitted(WHO)) == {ONE: draft} | earlier(1, {ONE: notebook(ONE)})
+    hand_in(course, {ONE: notebook(ONE, 3)}, 3)
+    assert tree(course.submitted(WHO)) == {ONE: notebook(ONE, 3)}
+
+
+def test_each_carried_notebook_keeps_its_own_supporting_files(course):
+    last_week = nbformat.writes(nbformat.v4.new_notebook()).encode()
+    first = {
+        f"a/{ONE}": notebook(ONE),
+        "a/helpers.py": b"1",
+        "a/img/b.png": b"",
+        "w.ipynb": last_week,
+    }
+    second = {TWO: notebook(TWO), "helpers.py": b"2"}
+    third = {THREE: notebook(THREE), "helpers.py": b"3"}
+    for attempt, files in enumerate([first | {"print.pdf": b""}, second, third], 1):
+        hand_in(course, {"lab.zip": zipped(files)}, attempt)
+    assert tree(course.submitted(WHO)) == third | earlier(1, first) | earlier(2, second)
+
+
+def test_a_helper_is_carried_to_a_notebook_that_imports_it_and_can_be_sent_alone(course):
+    old, new = (notebook(ONE, f"{n}; from helpers import f") for n in (1, 2))
+    hand_in(course, {ONE: old, "helpers.py": b"1", "unused.py": b""})
+    hand_in(course, {ONE: new}, 2)
+    assert tree(course.submitted(WHO)) == {ONE: new} | earlier(1, {"helpers.py": b"1"})
+    hand_in(course, {"helpers.py": b"2"}, 3)
+    assert tree(course.submitted(WHO)) == {"helpers.py": b"2"} | earlier(2, {ONE: new})
+
+
+@pytest.mark.parametrize(
+    "unusable",
+    [
+        "lab.pdf",
+        "lab.ipynb",
+        "lab.zip",
+        "lab.ipynb.crdownload",
+        "lab.ipynb (1)",
+        "lab.zip.part",
+        "lab.rar",
+        "lab.json",
+        "lab",
+    ],
+)
 def test_an_unusable_attempt_does_not_get_the_old_mark_but_the_work_is_not_forgotten(
     course, unusable
 ):
-    files = {unusable: b"{"} | ({} if "pdf" in unusable else {TWO: notebook(TWO, 2)})
+    files = {unusable: notebook(ONE, 2)[:500]} | (
+        {} if "pdf" in unusable else {TWO: notebook(TWO, 2)}
+    )
     hand_in(course, {ONE: notebook(ONE)})
     assert "is not used" in hand_in(course, files, 2).notes[0]
     assert tree(course.submitted(WHO)) == files
     hand_in(course, {TWO: notebook(TWO)}, 3)
-    assert set(tree(course.submitted(WHO))) == {TWO, f"earlier/{ONE}"}
+    assert set(tree(course.submitted(WHO))) == {TWO, f"earlier/attempt-1/{ONE}"}
 
 
 @WRITERS
@@ -331,12 +399,18 @@ def test_a_bad_archive_costs_only_its_owner(course, tmp_path, monkeypatch, uploa
 
 
 def test_escaping_paths_and_links_in_the_download_itself(course, tmp_path):
-    result = from_zip(course, {"s1/a": b"", "s2/a": b"", "/etc/a": b"", "../a/b": b""})
+    result = from_zip(course, {"s1/a.ipynb": b"", "s2/a.ipynb": b"", "/etc/a": b"", "../a/b": b""})
     assert (result.students, len(result.unplaced)) == (["s1", "s2"], 2)
     (tmp_path / "download" / "s3").mkdir(parents=True)
     (tmp_path / "download" / "s3" / "answers").symlink_to(SOURCE)
-    assert "link" in from_folder(course, {}).unplaced[0][1]
+    assert "link" in from_folder(course, {"s1/a.ipynb": b"", "s2/a.ipynb": b""}).unplaced[0][1]
     assert tree(course.submitted("s3")) == {}
+
+
+def test_a_notebook_that_was_not_taken_does_not_look_as_if_never_sent(course, monkeypatch):
+    monkeypatch.setattr(limits, "STUDENT_BYTES", 100)
+    hand_in(course, {"a.ipynb": bytes(200)})
+    assert tree(course.submitted(WHO))["a.ipynb"].startswith(b"Not collected: it is past the limit")
 
 
 def test_a_limit_costs_the_video_and_not_the_notebook(course, monkeypatch):
@@ -350,8 +424,14 @@ def test_a_limit_costs_the_video_and_not_the_notebook(course, monkeypatch):
     [
         (b"<html>Please log in", "cannot be read as a zip"),
         ({"a.ipynb": b""}, "no student's work"),
-        ({"s1/a": bytes(60), "s2/a": bytes(60)}, "unpacks to over"),
+        ({"s1/a.ipynb": bytes(60), "s2/a.ipynb": bytes(60)}, "unpacks to over"),
         ({"c/a.ipynb": b"", "c/s1/a.ipynb": b"", "c/s2/a.ipynb": b""}, "or a class's"),
+        ({"a.ipynb": b"", "old/a.ipynb": b"", "figures/a.png": b""}, "no student's work"),
+        ({"slides/a.pptx": b"", "images/a.png": b""}, "no student's work"),
+        ({f"Lab {n} 2027-03-01T16.59/a.ipynb": b"" for n in "ab"}, "not known"),
+        ({f"{n}, 1 Mar 2027 4.59 PM.zip": b"" for n in "ab"}, "not known"),
+        ({f"{n}/a.ipynb": b"" for n in ("a_attempt1", "a_attempt2", "b_attempt1")}, "two attempts"),
+        ({"a.zip": b"", "a (1).zip": b"", "b.zip": b""}, "two attempts"),
     ],
 )
 def test_an_unusable_download_is_refused_whole(course, monkeypatch, download, cause):
@@ -376,15 +456,25 @@ def time_of(course, student):
         (b"2026-03-02 14:30:00.000000 UTC\n", datetime(2026, 3, 2, 14, 30)),
         (b"2026-03-02T14:30:00+02:00", datetime(2026, 3, 2, 12, 30)),
         (b"2026-03-02 14:30:00 America/New_York", datetime(2026, 3, 2, 19, 30)),
-        (b"2026-03-02 14:30:00 Nowhere", None),
-        (b"12", None),
+        (b"2026-03-02 14:30:00 +0100", datetime(2026, 3, 2, 13, 30)),
     ],
 )
 def test_a_plain_folders_own_timestamp_is_kept_if_valid(course, text, time):
     result = from_folder(
         course, {"s1/regression/a.ipynb": b"", "s1/regression/timestamp.txt": text}
     )
-    assert (time_of(course, "s1"), bool(result.notes)) == (time, time is None)
+    assert (time_of(course, "s1"), result.notes) == (time, [])
+
+
+@pytest.mark.parametrize("text", [b"2026-03-02 14:30:00 Nowhere", b"12", b"02/03/2027 14:30"])
+def test_a_doubtful_timestamp_stays_doubtful_until_it_is_mended(course, text):
+    files = {"s1/a.ipynb": b"", "s1/timestamp.txt": text}
+    assert "needs attention" in from_folder(course, files).notes[0]
+    with pytest.raises(LabError):
+        read_timestamp(course.submitted("s1"))
+    (course.submitted("s1") / "timestamp.txt").write_text("2027-03-02 14:30")
+    from_folder(course, files)
+    assert read_timestamp(course.submitted("s1")) == datetime(2027, 3, 2, 14, 30)
 
 
 @pytest.mark.parametrize("name", ["timestamp.txt", "Timestamp.TXT. ", "submission_secret.txt"])
@@ -412,6 +502,12 @@ def test_moodles_times_come_from_the_worksheet_and_not_the_zip(course, header):
     assert time_of(course, WHO) is None
     assert with_times(course, header=header).updated == [WHO]
     assert hand_in(course, {"a": b""}, write=write_moodle_zip).unchanged == [WHO]
+    assert time_of(course, WHO) == datetime(2026, 3, 2, 13, 30)
+
+
+def test_a_wrong_zone_is_put_right_by_collecting_again(course):
+    with_times(course, zone="America/New_York")
+    assert with_times(course).updated == [WHO]
     assert time_of(course, WHO) == datetime(2026, 3, 2, 13, 30)
 
 
@@ -445,7 +541,7 @@ NAMES = st.sampled_from(["con", "NUL.x", "样" * 99]) | st.text(
 @given(st.lists(NAMES, min_size=2, max_size=6, unique=True), st.sets(NAMES, min_size=1, max_size=4))
 def test_everyone_gets_a_safe_stable_id_and_all_their_files(tmp_path_factory, people, names):
     course = make_course(tmp_path_factory.mktemp("ids") / "course")
-    paths = [*names, *(f"{name}/{name}" for name in names)]
+    paths = ["x.ipynb", *names, *(f"{name}/{name}" for name in names)]
     files = {f"{who}/{path}": f"{who}/{path}".encode() for who in people for path in paths}
     files = {name: data for name, data in files.items() if not re.match("[aA]:/", name)}
     students = from_zip(course, files).students

@@ -1,6 +1,7 @@
 """What the LMS said about a submission, kept beside it where no handed-in file can reach."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -14,7 +15,7 @@ from labutils.files import write_whole
 class LmsIdentity:
     """Who handed a submission in, in the LMS's own terms."""
 
-    system: Literal["canvas", "moodle", "folder"] = "folder"
+    system: Literal["canvas", "moodle", "blackboard", "brightspace", "folder"] = "folder"
     lms_id: str = ""
     name: str = ""
     late: bool = False
@@ -25,6 +26,16 @@ class LmsIdentity:
     attachment: int = 0
     packed: str = ""
     digests: tuple[str, ...] = ()
+    logins: tuple[str, ...] = ()
+    # When the LMS's clock says that the work came, in no stated zone.
+    clock: datetime | None = None
+    # From Moodle's worksheet: the student's own due time, in UTC, and whether they never submitted.
+    due: datetime | None = None
+    draft: bool = False
+    # The Canvas upload that feedback answers, as user_attachment_file.
+    upload: str = ""
+    # For a member of a group: the id that the group's work is graded under.
+    shared_from: str = ""
 
 
 _FORMAT = TypeAdapter(LmsIdentity)
@@ -38,6 +49,26 @@ def read_identity(assignment: Assignment, student: str) -> LmsIdentity:
 
 def write_identity(assignment: Assignment, student: str, identity: LmsIdentity) -> None:
     write_whole(_path(assignment, student), _FORMAT.dump_json(identity))
+
+
+def name_students(assignment: Assignment, students: list[str]) -> None:
+    """Give the LMS's names to those who have none in nbgrader's list, for formgrader to show."""
+    from nbgrader.api import Student
+
+    names = {student: read_identity(assignment, student).name for student in students}
+    if len(names) > 1 and len(set(names.values())) == 1:
+        return  # Under blind marking, everyone is "Participant".
+    with assignment.gradebook() as gradebook:
+        listed = {row.id: row for row in gradebook.db.query(Student)}
+        for student, name in names.items():
+            row = listed.get(student) or Student(id=student)
+            if name and not (row.first_name or row.last_name):
+                last, comma, first = name.partition(", ")
+                if not comma:
+                    first, _, last = name.rpartition(" ")
+                row.first_name, row.last_name = first, last
+                gradebook.db.add(row)
+        gradebook.db.commit()
 
 
 def _path(assignment: Assignment, student: str) -> Path:

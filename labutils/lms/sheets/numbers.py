@@ -20,15 +20,15 @@ def number(cell: str) -> Decimal | None:
     return Decimal(f"{whole}.{match['part'] or 0}{match['power'] or ''}")
 
 
-def maximum_in(table: Table, row: Row, column: int) -> Decimal:
-    """Return the points that a cell says are possible."""
-    value, where = number(row[column]), f'{table.name}, line {row.line}: "{row[column]}"'
+def maximum_in(table: Table, row: Row, text: str) -> Decimal:
+    """Return the points that some text in a row says are possible."""
+    value, where = number(text), f'{table.name}, line {row.line}: "{text}"'
     if not value:
         raise LabError(
             f"{where} is no maximum to scale marks to. "
             "Have the LMS mark the assignment out of some points, and export again."
         )
-    if re.fullmatch(r"[1-9][.,]\d{3}", row[column]):
+    if re.fullmatch(r"[1-9][.,]\d{3}", text):
         raise LabError(f"{where} may or may not be in thousands. Write it with two decimals.")
     return value
 
@@ -39,11 +39,11 @@ def decimal_mark(cells: list[str]) -> str:
     return next((match["mark"] for match in matches if match["mark"]), ".")
 
 
-def scaled(score: float, out_of: float, maximum: Decimal, mark: str) -> str:
-    """Write a score out of the sheet's maximum, to two places or as many as the maximum has."""
+def scaled(score: float, out_of: float, maximum: Decimal) -> Decimal:
+    """Return a score out of the sheet's maximum, to two places or as many as the maximum has."""
     places = min(max(2, -int(maximum.as_tuple().exponent)), 5)
     value = Decimal(str(score)) * maximum / Decimal(str(out_of))
-    return f"{value.quantize(Decimal(10) ** -places, ROUND_HALF_UP):f}".replace(".", mark)
+    return value.quantize(Decimal(10) ** -places, ROUND_HALF_UP)
 
 
 def plain_id(cell: str) -> str:

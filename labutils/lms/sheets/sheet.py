@@ -1,38 +1,44 @@
-"""What a Canvas gradebook and a Moodle worksheet have in common."""
+"""A grade file, understood."""
 
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 
 from labutils.errors import LabError
+from labutils.lms.people import Person
 from labutils.lms.sheets.table import Row, Table
 
 
 @dataclass(frozen=True)
-class Person:
-    """A student's row. `barred` says why the LMS takes no mark for them."""
+class StudentRow:
+    """`barred` says why the LMS takes no mark here."""
 
     row: Row
-    lms_id: str
-    name: str
-    logins: list[str]
+    person: Person
     maximum: Decimal
     barred: str = ""
-
-    @property
-    def label(self) -> str:
-        return f"{self.name} ({self.lms_id})" if self.name else self.lms_id
+    is_draft: bool = False
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table, understood: `column` is where marks go, and `mark` the decimal mark."""
+    """`column` is where the marks go."""
 
-    system: str
     table: Table
     header: Row
     column: int
-    mark: str
-    people: list[Person]
+    students: list[StudentRow]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Which column takes the marks: the one that the user named, or else the assignment's."""
+
+    assignment: str
+    column: str | None = None
+
+
+Marks = list[tuple[StudentRow, Decimal]]
 
 
 def heading(cell: str) -> str:
@@ -41,17 +47,41 @@ def heading(cell: str) -> str:
 
 
 def columns(header: Row, *names: str) -> list[int]:
-    wanted = {heading(name) for name in names}
-    return [index for index, cell in enumerate(header.cells) if heading(cell) in wanted]
+    """Return the columns with these headings, in the order of `names`."""
+    cells = list(map(heading, header.cells))
+    wanted = dict.fromkeys(map(heading, names))
+    return [index for name in wanted for index, cell in enumerate(cells) if cell == name]
 
 
 def first_column(header: Row, *names: str) -> int | None:
     return next(iter(columns(header, *names)), None)
 
 
-def only_column(table: Table, header: Row, found: list[int], choices: list[int]) -> int:
-    """Return the one column found, or ask the user to choose."""
+def marks_column(
+    table: Table, header: Row, titles: dict[int, tuple[str, str]], wanted: Wanted
+) -> int:
+    """Choose among the columns that take marks, each given with its title and id, or ask."""
+    if not titles:
+        raise LabError(
+            f"{table.name} has no column that takes marks in points. "
+            "Publish the assignment in the LMS, and export again."
+        )
+    if wanted.column is None:
+        found = [i for i, (title, _) in titles.items() if _is_about(title, wanted.assignment)]
+    else:
+        name = heading(wanted.column)
+        found = [i for i in titles if name and name in map(heading, (header[i], *titles[i]))]
     if len(found) != 1:
-        listing = "".join(f'\n  --column "{header[index]}"' for index in choices)
+        listing = "".join(f'\n  --column "{header[index]}"' for index in titles)
         raise LabError(f"Which column of {table.name} takes the marks? Give one of:{listing}")
     return found[0]
+
+
+def _is_about(title: str, assignment: str) -> bool:
+    """regression-1 is "Week 3: Regression 1" or "Lab 1, regression", and not "Regression 10"."""
+    name, said = (re.findall(r"\d+|[^\W\d_]+", text.casefold()) for text in (assignment, title))
+    in_a_row = " ?".join(rf"\b0*{int(word)}\b" if word.isdecimal() else word for word in name)
+    if re.search(in_a_row, " ".join(said)):
+        return True
+    numbers = [[int(word) for word in words if word.isdecimal()] for words in (name, said)]
+    return numbers[0] == numbers[1] and all(word in said or word.isdecimal() for word in name)

@@ -2,14 +2,14 @@
 
 import csv
 import io
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from labutils.errors import LabError
 
 SEPARATORS = ",;\t|"
-BYTE_ORDER_MARK = "\ufeff"
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 LONGEST_CELL = 2**26  # Moodle's worksheet holds each student's online text, images and all.
 
@@ -33,12 +33,17 @@ class Table:
 
     name: str
     text: str
+    encoding: str
     separator: str
     rows: list[Row]
     damage: str = ""
 
-    def replaced(self, column: int, values: list[tuple[Row, str]]) -> str:
-        """Return the text with new values in one column, given in the order of the rows."""
+    def below(self, header: Row) -> list[Row]:
+        """Return the rows under the header, less any repeat of it."""
+        return [row for row in self.rows if row.line > header.line and row.cells != header.cells]
+
+    def replaced(self, column: int, values: list[tuple[Row, str]]) -> bytes:
+        """Return the file with new values in one column, given in the order of the rows."""
         pieces, done = [], 0
         for row, value in values:
             start, end = self._span(row, min(column, len(row.cells) - 1))
@@ -48,7 +53,7 @@ class Table:
                 start, value = end, self.separator * (column - len(row.cells) + 1) + value
             pieces += [self.text[done:start], value]
             done = end
-        return "".join([*pieces, self.text[done:]])
+        return "".join([*pieces, self.text[done:]]).encode(self.encoding)
 
     def _span(self, row: Row, column: int) -> tuple[int, int]:
         end = row.start - 1
@@ -68,7 +73,8 @@ def readings(path: Path) -> Iterator[Table]:
                 f"{path.name} is a workbook or a zip, not a CSV file. "
                 'Give the file as the LMS exported it, or save it as "CSV UTF-8".'
             )
-        text = data.decode()
+        encoding = json.detect_encoding(data)  # Blackboard writes UTF-16.
+        text = data.decode(encoding)
     except OSError as error:
         raise LabError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -78,20 +84,25 @@ def readings(path: Path) -> Iterator[Table]:
         ) from error
     csv.field_size_limit(LONGEST_CELL)
     for separator in SEPARATORS:
-        yield _parse(path.name, text, separator)
+        yield _parse(path.name, text, encoding, separator)
 
 
-def _parse(name: str, text: str, separator: str) -> Table:
-    start, line = int(text.startswith(BYTE_ORDER_MARK)), 1
+def as_csv(rows: Iterable[list[str]], separator: str = ",", quote_all: bool = False) -> str:
+    stream = io.StringIO()
+    dialect = "unix" if quote_all else "excel"
+    csv.writer(stream, dialect, delimiter=separator, lineterminator="\r\n").writerows(rows)
+    return stream.getvalue()
+
+
+def _parse(name: str, text: str, encoding: str, separator: str) -> Table:
     stream = io.StringIO(text, newline="")
-    stream.seek(start)
     reader = csv.reader(stream, delimiter=separator, strict=True)
-    rows = []
+    rows, start, line, damage = [], 0, 1, ""
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):
                 rows.append(Row(cells, line, start))
             start, line = stream.tell(), reader.line_num + 1
     except csv.Error:
-        return Table(name, text, separator, rows, f"line {line} has a stray quotation mark")
-    return Table(name, text, separator, rows)
+        damage = f"line {line} has a stray quotation mark"
+    return Table(name, text, encoding, separator, rows, damage)

@@ -3,9 +3,8 @@
 import re
 
 from labutils.grading.reading import LITTER, named_like_a_notebook
-from labutils.lms.collect.entries import Parts
+from labutils.lms.downloads.entries import Parts
 
-TIMESTAMP = "timestamp.txt"
 KIT_FOLDERS = ("labkit", "data")
 # nbgrader would believe these. Windows ignores dots and spaces at the end of a name.
 _RESERVED = re.compile(r"\W*(?:timestamp|submission_secret)\.txt\W*", re.IGNORECASE)

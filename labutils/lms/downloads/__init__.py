@@ -1,0 +1,1 @@
+"""What every download has in common: archives, limits, names and attempts."""

@@ -1,0 +1,66 @@
+"""What each LMS's module provides."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from labutils.files import Files
+from labutils.grading.store.lms_identity import LmsIdentity
+from labutils.lms.sheets.sheet import Marks, Sheet, Wanted
+from labutils.lms.sheets.table import Row, Table
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Whose a name in a download is. `file` is what the student called it, if it is a file."""
+
+    identity: LmsIdentity
+    file: str = ""
+    # When the attempt was handed in, as the name has it: in no stated zone.
+    when: str = ""
+    is_receipt: bool = False
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The names at the top of a download, a way to read one, and the keys of known groups."""
+
+    names: Collection[str]
+    read: Callable[[str], bytes] = lambda name: b""
+    groups: Collection[str] = ()
+
+
+class Undeliverable(Exception):
+    """Says why a system has no address for a student's feedback."""
+
+
+class System:
+    """By default a system has no grade file, and its feedback is files named by student."""
+
+    title: str
+    # Whether an id in a download may be a group's, numbered apart from people's.
+    ids_may_be_groups = False
+    # Whether a student has the same id in every assignment.
+    ids_last = True
+    # Whether the system's import skips a mark above the maximum.
+    refuses_extra_credit = False
+    # Where the zip of feedback goes, if the system takes one.
+    feedback_upload = ""
+
+    def claims(self, listing: Listing) -> dict[str, Claim]:
+        """Say whose each name is, leaving out those that this system did not make."""
+        raise NotImplementedError
+
+    def find_header(self, table: Table) -> Row | None:
+        """Return the header row, if this is the system's grade file."""
+        return None
+
+    def read_sheet(self, table: Table, header: Row, wanted: Wanted) -> Sheet:
+        raise NotImplementedError
+
+    def write_sheet(self, sheet: Sheet, marks: Marks) -> bytes:
+        """Return the file to upload."""
+        raise NotImplementedError
+
+    def feedback(self, student: str, identity: LmsIdentity, page: bytes) -> Files:
+        """Return a student's page under the name that takes it to them."""
+        return {f"{student}.html": page}
