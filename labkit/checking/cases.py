@@ -2,14 +2,16 @@
 
 import dataclasses
 import json
+from base64 import b85decode, b85encode
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+from zlib import compress, decompress
 
 import numpy as np
 
-from labkit.checking.matchers import Close, Draws, Forecast, Region, Repeatable, Runaway, Target
+from labkit.checking.matchers import Target
 
 FILENAME = "cases.json"
 
@@ -20,11 +22,12 @@ class Case:
 
     arguments: dict[str, Any]
     # For a case that tests care more than mathematics: the slip that it catches, and the hint for
-    # it. Failing only such cases costs half.
+    # it. Failing only such cases loses the share `cost`.
     awkward: str = ""
     hint: str = ""
     # Further arguments: the function is called once for each row, and the results are stacked.
     sweep: list[list[float]] = field(default_factory=list)
+    cost: float = 0.5
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Signature:
     hint: str
     results: list[list[Target]]
     error: str = ""
+    # For two known mistakes at once: where they stand among the key's `mistakes`.
+    of: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -48,16 +53,29 @@ class Key:
     expected: list[list[Target]]
     advice: str
     mistakes: list[Signature] = field(default_factory=list)
+    # Mistakes that nobody wrote down: pairs of the known ones, and small changes to a right answer.
+    # There are thousands and few are ever needed, so they are kept as `pack` leaves them.
+    packed_variants: str = ""
+    # What hints call the lengths of the arguments' axes, in the order in which they first occur.
+    sizes: str = "np"
+
+    @cached_property
+    def variants(self) -> list[Signature]:
+        packed = self.packed_variants
+        return json.loads(decompress(b85decode(packed)), object_hook=_from_json) if packed else []
 
 
-_RECORDS = {
-    record.__name__: record
-    for record in (Case, Signature, Key, Close, Draws, Forecast, Region, Repeatable, Runaway)
+_RECORDS: dict[str, type] = {
+    record.__name__: record for record in (Case, Signature, Key, *Target.__subclasses__())
 }
 
 
-def dumps(keys: list[Key]) -> str:
-    return json.dumps(keys, default=_to_json)
+def dumps(records: list[Key] | list[Signature]) -> str:
+    return json.dumps(records, default=_to_json, separators=(",", ":"))
+
+
+def pack(variants: list[Signature]) -> str:
+    return b85encode(compress(dumps(variants).encode())).decode()
 
 
 def loads(text: str) -> dict[str, Key]:
@@ -77,8 +95,17 @@ def stored() -> dict[str, Key]:
 def _to_json(value: Any) -> dict[str, Any]:
     if isinstance(value, np.ndarray | np.generic):
         return {"@": "array", "values": value.tolist(), "dtype": value.dtype.name}
-    fields = {item.name: getattr(value, item.name) for item in dataclasses.fields(value)}
+    fields = {
+        item.name: getattr(value, item.name)
+        for item in dataclasses.fields(value)
+        if not _is_default(getattr(value, item.name), item)
+    }
     return {"@": type(value).__name__, **fields}
+
+
+def _is_default(value: Any, item: dataclasses.Field[Any]) -> bool:
+    default = item.default_factory() if callable(item.default_factory) else item.default
+    return type(value) is type(default) and value == default
 
 
 def _from_json(fields: dict[str, Any]) -> Any:

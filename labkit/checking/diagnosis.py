@@ -1,60 +1,56 @@
 """Putting a failed case into words: what was seen, and the likely cause."""
 
-import traceback
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from labkit.checking.cases import Key, Signature
-from labkit.checking.matchers import Array, Target
+from labkit.checking import layouts
+from labkit.checking.cases import Key
+from labkit.checking.causes import exceptions, patterns, recognition, relations, returns
+from labkit.checking.causes.code import Code
+from labkit.checking.causes.evidence import Cause, Evidence, all_accept, together
+from labkit.checking.causes.recognition import Known
+from labkit.checking.matchers import Array, Forecast, Target
+from labkit.checking.performance import Performance
 from labkit.checking.trials import Function, Trial, borrowed_variables
 
-# Mistakes that any exercise can suffer.
-GENERAL = {
-    "no return value": "Your function returns nothing. If it prints its result, return it instead.",
-    "notebook variable": (
-        "Your function reads a variable from elsewhere in the notebook, so it ignores the data "
-        "that it is given. Use only its own arguments."
-    ),
-    "undefined name": (
-        "Your function uses a name that does not exist. Check its spelling, and that any import "
-        "or helper it needs is in a cell that has been run."
-    ),
-    "transposed": "Your matrix is transposed: its rows and columns are the wrong way round.",
-    "parts out of order": "The values are right but in the wrong order. See the docstring.",
-    "not a number": (
-        "Your result contains NaN or infinity. Look for a division by zero, the root of a negative "
-        "number, or the logarithm of zero: a product of many small numbers underflows to zero."
-    ),
-    "extra results": (
-        "Your result is right, but comes in a tuple with other things. Routines such as `lstsq` "
-        "return several values: pick out the one that you need."
-    ),
-}
+_BORROWED = Cause(
+    "notebook variable",
+    "Your function reads a variable from elsewhere in the notebook, so it ignores the data that "
+    "it is given. Use only its own arguments.",
+)
+_CALLED = Cause(
+    "raised in a called function",
+    "The error arises inside another function that you call. If that one passes its own check, the "
+    "fault is in what you pass it: compare the order and shapes with its docstring.",
+)
+_SOME_INPUTS = Cause(
+    "right on some inputs",
+    "Your function is right for one input and not for another. Look for a fixed size or index that "
+    "should come from the arguments, or for a branch that only some inputs reach.",
+)
 
 
-def cause(
-    function: Function, key: Key, runs: list[Trial], failed: int, known: list[Signature]
-) -> tuple[str, str]:
-    """Return the name and hint of the likeliest mistake. The name is empty if none fits."""
-    run = runs[failed]
-    fitting = [mistake for mistake in known if _fits(mistake, run, failed)]
-    if fitting:
-        best = max(fitting, key=lambda m: sum(_fits(m, r, i) for i, r in enumerate(runs)))
-        return best.name, best.hint
-    case = key.cases[failed]
-    name = _general_cause(function, run, key.expected[failed])
-    # Having passed the plain cases, it is unlikely to be misusing a notebook variable.
-    if case.awkward and name in ("", "notebook variable"):
-        return case.awkward, case.hint
-    return name, GENERAL.get(name, key.advice)
+def cause(function: Function, done: Performance, known: Known) -> Cause:
+    """Return the likeliest cause. Its name is empty if nothing fits."""
+    key, code = done.key, Code.of(function)
+    plain = [index for index, case in enumerate(key.cases) if not case.awkward]
+    given = Evidence(key, {index: done.given[index] for index in plain})
+    if not given.failed:
+        found = _of_awkward_cases(function, done, given, known, code)
+    elif done.layout:
+        relaid = Evidence(key, given.runs | {i: done.relaid[i] for i in plain if i in done.relaid})
+        found = _of_columns_only(done, given, relaid, known, code)
+        found = found or _of_plain_cases(function, given, known, code)
+    else:
+        found = _of_plain_cases(function, given, known, code)
+    return found or Cause("", key.advice)
 
 
 def describe(function: Function, key: Key, run: Trial, index: int) -> str:
     """Say what the function was given and what came back."""
-    arguments = ", ".join(f"{k}={_brief(v)}" for k, v in key.cases[index].arguments.items())
-    more = ", …" if key.cases[index].sweep else ""
-    lines = [f"Tried `{key.name}({arguments}{more})`.", _outcome(key, run, key.expected[index])]
+    lines = [tried(key, index), _outcome(key, run, key.expected[index])]
     if borrowed := borrowed_variables(function):
         lines.append(f"It reads `{'`, `'.join(borrowed)}` from outside the function.")
     if run.printed:
@@ -62,39 +58,115 @@ def describe(function: Function, key: Key, run: Trial, index: int) -> str:
     return "\n".join(lines)
 
 
+def tried(key: Key, index: int) -> str:
+    arguments = ", ".join(f"{k}={_brief(v)}" for k, v in key.cases[index].arguments.items())
+    return f"Tried `{key.name}({arguments}{', …' if key.cases[index].sweep else ''})`."
+
+
 def error_line(error: BaseException) -> str:
     """Name an exception and the last line of notebook code that it passed through."""
-    own = [
-        frame.line
-        for frame in traceback.extract_tb(error.__traceback__)
-        if frame.line and ("ipykernel_" in frame.filename or not frame.filename.endswith(".py"))
-    ]
-    return f"{type(error).__name__}: {str(error)[:300]}" + (f"\nat `{own[-1]}`" if own else "")
+    line = exceptions.failing_line(error)
+    return f"{type(error).__name__}: {str(error)[:300]}" + (f"\nat `{line}`" if line else "")
 
 
-def _fits(mistake: Signature, run: Trial, index: int) -> bool:
+def _of_awkward_cases(
+    function: Function, done: Performance, plain: Evidence, known: Known, code: Code
+) -> Cause | None:
+    """The plain cases pass, so a known mistake must pass them too if it is to be the cause."""
+    causes: dict[str, Cause | None] = {}
+    for index in done.failed:
+        case, run = done.key.cases[index], done.given[index]
+        evidence = Evidence(done.key, plain.runs | {index: run})
+        parts = list(range(len(run.parts)))
+        found = recognition.alone(evidence, parts, known) if parts else None
+        if layouts.relaid(case, done.key, ()) and not done.slipped(index):
+            # It fails on flat floats too, so the layout is not to blame.
+            found = found or _of_plain_cases(
+                function, Evidence(done.key, {index: run}), known, code
+            )
+        else:
+            found = found or Cause(case.awkward, case.hint)
+        causes.setdefault(case.awkward, found)
+    return together(causes.values())
+
+
+def _of_columns_only(
+    done: Performance,
+    given: Evidence,
+    relaid: Evidence,
+    known: Known,
+    code: Code,
+) -> Cause | None:
+    columns = " and ".join(f"`{name}`" for name in done.layout)
+    flat = "".join(
+        f", with `{name}` flat" for name in layouts.vectors(done.key) if name not in done.layout
+    )
+    when = f"{columns} {'are columns' if done.layout[1:] else 'is a column'}{flat}"
+    advice = "A vector may arrive flat or as a column: flatten it, then give it the shape you need."
+    if relaid.failed:
+        other = _pinned_down(relaid, known, code)
+        hint = f"Your function also assumes that {when}. {advice}"
+        return together([other, Cause("flat input", hint)]) if other else None
+    error = exceptions.explain(given) if given.first_failure.error else None
+    hint = f"Your mathematics is right, but only when {when}. {advice}"
+    return Cause("flat input", f"{error.hint}\n{hint}" if error else hint)
+
+
+def _of_plain_cases(
+    function: Function, evidence: Evidence, known: Known, code: Code
+) -> Cause | None:
+    run = evidence.first_failure
+    borrowed = _BORROWED if borrowed_variables(function) else None
+    unused = code.unused_argument(evidence.key)
+    if borrowed and unused:
+        return borrowed
+    sometimes = _SOME_INPUTS if len(evidence.failed) < len(evidence.runs) else None
     if run.error is not None:
-        return bool(mistake.error) and mistake.error in str(run.error)
-    return bool(mistake.results[index]) and all(run.matches(mistake.results[index]))
+        found = recognition.by_error(evidence, known) or exceptions.explain(evidence)
+        about_shapes = found is not None and found.name in exceptions.ABOUT_SHAPES
+        if about_shapes and (suspect := borrowed or sometimes):
+            return together([suspect, found])
+        if code.text and exceptions.failing_line(run.error) not in code.text:
+            return together([_CALLED, found])
+        return together([code.slip(), found]) or borrowed
+    if not all(each.parts for each in evidence.runs.values()):
+        return returns.explain(evidence)
+    if found := _pinned_down(evidence, known, code) or borrowed:
+        return found
+    if found := code.stray_randomness(evidence.key):
+        return found
+    symptom = patterns.symptom(evidence, _wrong_parts(evidence)[0], code.loops)
+    about_shapes = symptom is None or symptom.name == "wrong shape"
+    return together([unused or (sometimes if about_shapes else None), symptom])
 
 
-def _general_cause(function: Function, run: Trial, targets: list[Target]) -> str:
-    pairs = list(zip(targets, run.parts, strict=False))
-    if run.result is None and run.error is None:
-        return "no return value"
-    if isinstance(run.error, NameError):
-        return "undefined name"
-    if any(not target.accepts(part) and target.accepts(part.T) for target, part in pairs):
-        return "transposed"
-    if pairs and all(any(target.accepts(part) for part in run.parts) for target in targets):
-        return "parts out of order"
-    if isinstance(run.result, tuple) and len(targets) == 1:
-        arrays = [item for item in run.result if isinstance(item, np.ndarray)]
-        if any(item.dtype.kind == "f" and targets[0].accepts(item) for item in arrays):
-            return "extra results"
-    if borrowed_variables(function):
-        return "notebook variable"
-    return "not a number" if any(not np.isfinite(part).all() for part in run.parts) else ""
+def _pinned_down(evidence: Evidence, known: Known, code: Code) -> Cause | None:
+    """Return a cause that accounts for the results exactly, or that is certain from the code."""
+    if not all(run.parts for run in evidence.runs.values()):
+        return None
+    every, wrong = list(range(len(evidence.key.parts))), _wrong_parts(evidence)
+    whole = recognition.alone(evidence, every, known)
+    if found := whole or returns.out_of_order(evidence) or code.slip():
+        return found
+    if len(wrong) > 1 and (found := recognition.alone(evidence, every, known, varied=True)):
+        return found
+    return together(next(filter(None, _of_part(evidence, j, known)), None) for j in wrong)
+
+
+def _of_part(evidence: Evidence, part: int, known: Known) -> Iterator[Cause | None]:
+    """Try the simplest explanations first, and those that cost most to work out last."""
+    yield recognition.alone(evidence, [part], known)
+    # Many changes improve a forecast's score without being what was wrong with it.
+    if not isinstance(evidence.targets(part)[0], Forecast):
+        yield relations.simple(evidence, part)
+    yield patterns.loss(evidence, part)
+    yield recognition.alone(evidence, [part], known, varied=True)
+    yield recognition.combined(evidence, part, known)
+
+
+def _wrong_parts(evidence: Evidence) -> list[int]:
+    parts = range(len(evidence.key.parts))
+    return [j for j in parts if not all_accept(evidence.targets(j), evidence.results(j))]
 
 
 def _outcome(key: Key, run: Trial, targets: list[Target]) -> str:

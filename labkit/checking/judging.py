@@ -1,16 +1,20 @@
 """Judging a function against a key. The self-check and the hidden tests both come here."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from labkit.checking import diagnosis, trials
-from labkit.checking.cases import Key, Signature
+from labkit.checking import diagnosis, earlier, trials, usable
+from labkit.checking.cases import Key
+from labkit.checking.causes.recognition import Known
+from labkit.checking.performance import Performance, Unfinished, perform
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`hint` is fixed text, safe to show for hidden cases; `seen` quotes inputs and results."""
+    """`hint` is fixed text, safe to show for hidden cases; `seen` quotes inputs and results.
+
+    A wrong answer whose `fraction` is 1 has the right values, in a form that breaks later cells.
+    """
 
     state: Literal["right", "wrong", "not attempted"]
     fraction: float = 0.0
@@ -27,37 +31,41 @@ class Verdict:
         return "\n".join(filter(None, [self.seen, self.hint]))
 
 
-def judge(
-    function: trials.Function,
-    key: Key,
-    mistakes: Callable[[], list[Signature]] | None = None,
-) -> Verdict:
-    """Judge `function`. Give `mistakes` to work out their signatures only if they are needed."""
-    runs = []
-    for case in key.cases:
-        runs.append(trials.run(function, case, len(key.parts)))
-        if stub := trials.unattempted(runs[-1].error):
-            return _unfinished(stub, key.name)
-    passed = [run.matches(targets) for run, targets in zip(runs, key.expected, strict=True)]
-    failures = [index for index, parts in enumerate(passed) if not all(parts)]
-    if not failures:
-        return Verdict("right", 1.0)
-    known = mistakes() if mistakes else key.mistakes
-    name, hint = diagnosis.cause(function, key, runs, failures[0], known)
-    seen = diagnosis.describe(function, key, runs[failures[0]], failures[0])
-    narrowly = all(
-        all(run.matches([target.widened() for target in targets]))
-        for run, targets in zip(runs, key.expected, strict=True)
+def judge(function: trials.Function, key: Key, known: Known | None = None) -> Verdict:
+    """Judge `function`. Give `known` to work out mistakes' signatures only if they are needed."""
+    try:
+        own = perform(function, key)
+        if own.failed and earlier.calls_others(function):
+            with earlier.tidying([function]) as tidied:
+                helped = perform(function, key)
+            if tidied and helped.credit >= own.credit:
+                verdict = _verdict(function, helped, known or key)
+                if not helped.failed:
+                    return replace(verdict, seen=verdict.seen or _leaning_on(tidied))
+                if verdict.mistake or helped.credit > own.credit:
+                    return verdict
+    except Unfinished as stub:
+        return _unfinished(str(stub), key.name)
+    return _verdict(function, own, known or key)
+
+
+def _verdict(function: trials.Function, done: Performance, known: Known) -> Verdict:
+    if done.failed:
+        with trials.quietly():
+            cause = diagnosis.cause(function, done, known)
+        seen = diagnosis.describe(function, done.key, done.given[done.shown], done.shown)
+        return Verdict("wrong", done.credit, *cause, seen, narrowly=done.narrowly)
+    for index, run in enumerate(done.given):
+        if obstacle := usable.obstacle(done.key, run, index):
+            return Verdict("wrong", 1.0, *obstacle, diagnosis.tried(done.key, index))
+    return Verdict("right", 1.0)
+
+
+def _leaning_on(names: set[str]) -> str:
+    return (
+        f"It expects flat vectors and plain numbers from `{'` and `'.join(sorted(names))}`. The "
+        "lab's cells see to that. For cells of your own, flatten what you get back."
     )
-    credits = [run.credits(targets) for run, targets in zip(runs, key.expected, strict=True)]
-    return Verdict("wrong", _credit(key, credits), name, hint, seen, narrowly=narrowly)
-
-
-def _credit(key: Key, passed: list[list[float]]) -> float:
-    """Parts share the credit equally; one that fails only on awkward input keeps half."""
-    plain = [parts for parts, case in zip(passed, key.cases, strict=True) if not case.awkward]
-    halves = [min(part) for rows in (passed, plain) for part in zip(*rows, strict=True)]
-    return sum(halves) / len(halves)
 
 
 def _unfinished(stub: str, name: str) -> Verdict:

@@ -1,11 +1,15 @@
 """What counts as a match for one returned array."""
 
+import math
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+
+_OFF_CENTRE = "has the right covariance, but the wrong mean"
 
 
 class Target:
@@ -30,9 +34,10 @@ class Target:
 
     def reshape(self, result: Array) -> Array | None:
         """Return `result` in this shape, if it has it. Numbers and vectors may have spare axes."""
-        if len(self.shape) < 2 and result.squeeze().shape == np.empty(self.shape).squeeze().shape:
-            return result.reshape(self.shape)
-        return result if result.shape == self.shape else None
+        shape = self.shape
+        if result.size == math.prod(shape) and shape[1:] in ((), (1,)):
+            return result.reshape(shape) if result.squeeze().ndim < 2 else None
+        return result if result.shape == shape else None
 
     def complaint(self, result: Array) -> str:
         """Say how a finite result of the right shape misses."""
@@ -76,6 +81,32 @@ class Close(Target):
 
 
 @dataclass(frozen=True)
+class Sketch(Target):
+    """An array known only by its shape and one weighted sum: enough to recognise a mistake by."""
+
+    lengths: list[int]
+    digest: float
+    tolerance: float
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.lengths)
+
+    @staticmethod
+    def digest_of(array: Array) -> float:
+        return float(_weights(array.size) @ array.ravel())
+
+    def _contains(self, result: Array) -> bool:
+        return abs(self.digest_of(result) - self.digest) <= self.tolerance
+
+
+@cache
+def _weights(size: int) -> Array:
+    """Return positive weights with no pattern, so that moving entries changes the sum."""
+    return 1 + np.sin(np.arange(size) ** 2.0) / 2
+
+
+@dataclass(frozen=True)
 class Region(Target):
     """A pair of positive numbers whose logarithms lie within a contour around `centre`."""
 
@@ -111,7 +142,7 @@ class Runaway(Target):
         return (2,)
 
     def _contains(self, result: Array) -> bool:
-        return not (result < 0).any() and not (np.abs(np.log(result)) < 15).all()
+        return bool((result >= 0).all() and (np.abs(np.log(result)) > 15).any())
 
 
 @dataclass(frozen=True)
@@ -135,18 +166,22 @@ class Draws(Target):
         return replace(self, leniency=2)
 
     def complaint(self, result: Array) -> str:
+        means = f": its column means are {result.mean(axis=0).round(3)}, not {self.mean.round(3)}"
+        return self.flaw(result) + (means if self.flaw(result) == _OFF_CENTRE else "")
+
+    def flaw(self, result: Array) -> str:
         white = (result - self.mean) @ self.whitener
         root, p = np.sqrt(self.count) / self.leniency, len(self.mean)
         if not root * np.abs(np.cov(white.T) - np.eye(p)).max() < 8:
             return "has the wrong covariance"
         if not root * np.abs(white.mean(axis=0)).max() < 6:
-            return f"has column means {result.mean(axis=0).round(3)}, not {self.mean.round(3)}"
+            return _OFF_CENTRE
         if not root * abs(kurtosis(white) - self.kurtosis) < 8 * np.sqrt(8 * p * (p + 2)):
             return "has the right mean and covariance, but is not Gaussian in shape"
         return ""
 
     def _contains(self, result: Array) -> bool:
-        return not self.complaint(result)
+        return not self.flaw(result)
 
 
 @dataclass(frozen=True)

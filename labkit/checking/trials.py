@@ -7,7 +7,7 @@ import io
 import threading
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from types import CodeType
 from typing import Any
@@ -28,15 +28,14 @@ class Trial:
     parts: list[Array]
     error: BaseException | None
     printed: str
+    # The positions of the arguments that the function changed in place.
+    changed: list[int]
 
     def matches(self, targets: list[Target]) -> list[bool]:
         """Return, for each target, whether the corresponding part meets it."""
-        return [credit == 1 for credit in self.credits(targets)]
-
-    def credits(self, targets: list[Target]) -> list[float]:
         if len(self.parts) != len(targets):
-            return [0] * len(targets)
-        return [target.credit(part) for target, part in zip(targets, self.parts, strict=True)]
+            return [False] * len(targets)
+        return [target.accepts(part) for target, part in zip(targets, self.parts, strict=True)]
 
 
 @contextlib.contextmanager
@@ -49,22 +48,35 @@ def quietly() -> Iterator[None]:
         yield
 
 
-def call(function: Function, calls: Iterable[Iterable[Any]], part_count: int) -> Trial:
+def call(function: Function, calls: Iterable[Sequence[Any]], part_count: int) -> Trial:
     """Call `function` on each list of arguments, and stack the results if there are several."""
     result, error, printed = None, None, io.StringIO()
+    changed: list[int] = []
+
+    def once(arguments: Sequence[Any]) -> Any:
+        # Copies, because an answer may change its arguments in place.
+        copies = [copy.deepcopy(argument) for argument in arguments]
+        returned = function(*copies)
+        changed.extend(
+            position
+            for position, (before, after) in enumerate(zip(arguments, copies, strict=True))
+            if isinstance(before, np.ndarray)
+            and (before.shape, before.tobytes()) != (after.shape, after.tobytes())
+        )
+        return returned
+
     with contextlib.ExitStack() as stack:
         stack.enter_context(quietly())
         if _on_main_thread():
             stack.enter_context(contextlib.redirect_stdout(printed))
             stack.enter_context(contextlib.redirect_stderr(printed))
         try:
-            # Copies, because an answer may change its arguments in place.
-            results = [function(*map(copy.deepcopy, arguments)) for arguments in calls]
+            results = [once(arguments) for arguments in calls]
             result = results if len(results) > 1 and results[0] is not None else results[0]
         except (Exception, SystemExit) as caught:
             error = caught
-        parts = _numeric_parts(result, part_count)
-    return Trial(result, parts, error, printed.getvalue())
+        parts = numeric_parts(result, part_count)
+    return Trial(result, parts, error, printed.getvalue(), changed)
 
 
 def run(function: Function, case: Case, part_count: int) -> Trial:
@@ -103,7 +115,8 @@ def _on_main_thread() -> bool:
     return threading.current_thread() is threading.main_thread()
 
 
-def _numeric_parts(result: Any, count: int) -> list[Array]:
+def numeric_parts(result: Any, count: int) -> list[Array]:
+    """Return a result as `count` arrays of floats, or as none if it cannot be read so."""
     try:
         parts = [result] if count == 1 else list(result)
         arrays = [np.real_if_close(np.asarray(part)) for part in parts if part is not None]

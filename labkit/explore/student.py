@@ -1,11 +1,12 @@
 """Calls a student's function, which may be unfinished, noisy or wrong."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from labkit.checking import trials
+from labkit.checking import earlier, trials
 from labkit.checking.matchers import Array
 from labkit.checking.trials import quietly
 
@@ -36,7 +37,8 @@ class Answer:
         return self.arrays(*arguments, shapes=(shape,))[0]
 
     def arrays(self, *arguments: Any, shapes: tuple[Shape, ...]) -> list[Array]:
-        trial = trials.call(self.function, [arguments], len(shapes))
+        with earlier.tidying([self.function] if self._needs_tidying else []):
+            trial = trials.call(self.function, [arguments], len(shapes))
         if stub := trials.unattempted(trial.error):
             raise Unwritten(f"This needs {stub}, which is not attempted yet.")
         if (error := trial.error) is not None:
@@ -47,6 +49,10 @@ class Answer:
             wanted = f"return {len(shapes)} values, and " if len(shapes) > 1 else "return "
             raise Unready(f"{self.name} should {wanted}nothing other than numbers.")
         return [self._tidy(part, shape) for part, shape in zip(trial.parts, shapes, strict=True)]
+
+    @cached_property
+    def _needs_tidying(self) -> bool:
+        return earlier.needs_tidying(self.function)
 
     def _tidy(self, array: Array, shape: Shape) -> Array:
         if array.squeeze().shape != tuple(size for size in shape if size != 1):

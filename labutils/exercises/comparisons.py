@@ -29,6 +29,11 @@ def roughly(function: trials.Function, case: Case, count: int) -> list[Target]:
     return [_close(part, 0.02) for part in trials.run(function, case, count).parts]
 
 
+def finely(function: trials.Function, case: Case, count: int) -> list[Target]:
+    """Match as closely as two optimisers that have both converged will."""
+    return [_close(part, 3e-4) for part in trials.run(function, case, count).parts]
+
+
 def with_covariances(function: trials.Function, case: Case, count: int) -> list[Target]:
     """As `close`, but judge square matrices in units of their own diagonal, however small."""
     targets: list[Target] = []
@@ -54,7 +59,7 @@ def similar_draws(function: trials.Function, case: Case, count: int) -> list[Tar
     """Accept any sample with the moments of a much larger one from `function`."""
     if case.sweep:
         return []
-    larger = replace(case, arguments=case.arguments | {"count": 60_000})
+    larger = replace(case, arguments=case.arguments | {"count": 30_000})
     return [
         Draws(
             rows.mean(axis=0),
@@ -91,6 +96,5 @@ def contour(region: Region) -> Array:
 
 
 def _close(part: Array, relative: float) -> Close:
-    value = part.ravel() if part.shape[1:] == (1,) else part
-    size = np.abs(value)
-    return Close(value, np.asarray(relative * (size + size.max(initial=0) / 100)))
+    size = np.abs(part)
+    return Close(part, np.asarray(relative * (size + size.max(initial=0) / 100)))

@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from labkit.checking.cases import Case, Key, Signature
+from labkit.checking.cases import Case, Key, pack
 from labkit.checking.matchers import Target
 from labkit.checking.trials import Function
-from labutils import reference
 from labutils.exercises import comparisons
 from labutils.exercises.regression import answers
+from labutils.exercises.signatures import Signatures, define
+
+__all__ = ["Exercise", "Mistake", "define"]
 
 _PUBLIC_SEED, _HIDDEN_SEED = 11, 8_412_907
 
@@ -47,56 +48,58 @@ class Exercise:
     resemble: comparisons.Comparison | None = None
     # The right answer that the mistakes edit, for an exercise that the lab does not come with.
     answer: str = ""
+    # What hints call the lengths of the arguments' axes, in the order in which they first occur.
+    sizes: str = "np"
+    # Whether to recognise small changes to the answer too. Not where right answers differ widely.
+    vary: bool = True
 
     @property
     def name(self) -> str:
         return self.function.__name__
 
+    @property
+    def right_source(self) -> str:
+        return self.answer or answers.sources("plain").get(self.name, "")
+
+    @property
+    def other_source(self) -> str:
+        """Return a right answer written another way, which offers other places for a slip."""
+        return "" if self.answer or self.resemble else answers.sources("loops").get(self.name, "")
+
     def source_of(self, mistake: Mistake) -> str:
         """Return the text of the wrong answer."""
-        right = self.answer or answers.sources("plain")[self.name]
-        if mistake.old not in right:
+        if mistake.old not in self.right_source:
             raise ValueError(f"{self.name}: the answer has no {mistake.old!r} to replace")
-        return right.replace(mistake.old, mistake.new)
+        return self.right_source.replace(mistake.old, mistake.new)
 
     def public_key(self) -> Key:
-        """Return the key that goes into the kit, with the signatures of the known mistakes."""
-        return replace(self.bare_public_key, mistakes=self._signatures(self.bare_public_key))
+        """Return the key that goes into the kit, with the signatures of the mistakes."""
+        known = self.public_signatures
+        packed = pack(known.variants)
+        return replace(self.bare_public_key, mistakes=known.mistakes, packed_variants=packed)
 
     @cached_property
     def bare_public_key(self) -> Key:
-        return self._key(_PUBLIC_SEED)
+        return self._key(self._cases(_PUBLIC_SEED))
 
     @cached_property
     def hidden_key(self) -> Key:
-        return self._key(_HIDDEN_SEED)
+        return self._key([case for case in self._cases(_HIDDEN_SEED) if case.cost])
 
     @cached_property
-    def hidden_signatures(self) -> list[Signature]:
-        return self._signatures(self.hidden_key)
+    def public_signatures(self) -> Signatures:
+        return Signatures(self, self.bare_public_key)
 
-    def _key(self, seed: int) -> Key:
-        cases = self.cases(np.random.default_rng([seed, *self.name.encode()]))
+    @cached_property
+    def hidden_signatures(self) -> Signatures:
+        return Signatures(self, self.hidden_key)
+
+    def _cases(self, seed: int) -> list[Case]:
+        return self.cases(np.random.default_rng([seed, *self.name.encode()]))
+
+    def _key(self, cases: list[Case]) -> Key:
         expected = [self.expect(self.function, case, len(self.parts)) for case in cases]
         if not all(expected):
             raise ValueError(f"{self.name}: the reference fails on one of its own cases")
-        return Key(self.name, self.notebook, list(self.parts), cases, expected, self.advice)
-
-    def _signatures(self, key: Key) -> list[Signature]:
-        compare = self.resemble or self.expect
-        signatures = []
-        for mistake in self.mistakes:
-            wrong = define(self.source_of(mistake), self.name)
-            results = [
-                [mistake.looks_like] if mistake.looks_like else compare(wrong, case, len(key.parts))
-                for case in key.cases
-            ]
-            signatures.append(Signature(mistake.name, mistake.hint, results, mistake.error))
-        return signatures
-
-
-def define(source: str, name: str) -> Function:
-    """Return the function that `source` defines, with the reference for any others it calls."""
-    namespace: dict[str, Any] = {"np": np} | {n: getattr(reference, n) for n in reference.__all__}
-    exec(source, namespace)
-    return namespace[name]
+        parts = list(self.parts)
+        return Key(self.name, self.notebook, parts, cases, expected, self.advice, sizes=self.sizes)

@@ -52,10 +52,19 @@ def plain(**arguments: Any) -> Case:
     return Case(arguments)
 
 
+def edge(when: str, cost: float = 0.25, **arguments: Any) -> Case:
+    """Return a case at the edge of what is allowed. At no cost, only `check` tries it."""
+    hint = (
+        f"Your function is right except when {when}. Look for something that assumes more, such "
+        "as a fixed index, or a `squeeze` that drops an axis of length 1."
+    )
+    return Case(arguments, f"wrong when {when}", hint, cost=cost)
+
+
 def whole(**arguments: Any) -> Case:
     hint = (
-        "Your function is right for floats but not for integers: an integer array rounds what is "
-        "stored in it. Convert the arguments to float first."
+        "Your function is right for floats but not for integers: an integer array drops the "
+        "fraction from what is stored in it, and can overflow. Convert the arguments to float."
     )
     return Case(arguments, "integer input", hint)
 
@@ -65,6 +74,6 @@ def columns(names: str, **arguments: Any) -> Case:
     shaped = {name: arguments[name].reshape(-1, 1) for name in names.split()}
     hint = (
         "Your function is right for flat vectors but not for columns of shape (n, 1). Flatten each "
-        "vector argument, and any vector that an earlier function of yours returns."
+        "vector argument first, and keep the result."
     )
     return Case(arguments | shaped, "column input", hint)

@@ -31,12 +31,15 @@ def mark(exercise: str | Exercise, function: Function, points: float) -> Mark:
     """Judge `function` on the hidden cases of an exercise, out of `points`."""
     chosen = _from_catalogue(exercise) if isinstance(exercise, str) else exercise
     if _PUBLIC.get():
-        verdict = judge(function, chosen.bare_public_key, lambda: chosen.public_key().mistakes)
+        verdict = judge(function, chosen.bare_public_key, chosen.public_signatures)
     else:
-        verdict = judge(function, chosen.hidden_key, lambda: chosen.hidden_signatures)
-        # `check` has said "right", so bad luck with the hidden values must cost nothing.
+        verdict = judge(function, chosen.hidden_key, chosen.hidden_signatures)
+        # If `check` has said "right", bad luck with the hidden values must cost nothing.
         if verdict.narrowly and judge(function, chosen.bare_public_key).fraction == 1:
             verdict = Verdict("right", 1.0)
+    if verdict.fraction == 1:
+        # Only `check` minds the form of right values.
+        verdict = Verdict("right", 1.0)
     earned = Mark(round(points * verdict.fraction, 2))
     earned.verdict = verdict
     return earned

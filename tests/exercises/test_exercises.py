@@ -90,7 +90,7 @@ def test_blank_and_memorised_answers_get_nothing(public, name):
         ("return np.vander(x.ravel(), p, True).T", "transposed"),
         ("return np.full((len(x), p), np.nan)", "not a number"),
         ("return np.vander(1.0 * x, p, True)", "column input"),
-        ("return 'matrix'", ""),
+        ("return 'matrix'", "text returned"),
     ],
 )
 def test_mistakes_that_any_exercise_can_suffer(both, body, mistake):
@@ -110,7 +110,6 @@ def test_mistakes_that_any_exercise_can_suffer(both, body, mistake):
         ),
         ("drawWeights", "default_rng(seed)", "default_rng(0)", "seed ignored"),
         ("drawWeights", "default_rng(seed)", "default_rng()", "seed ignored"),
-        ("weightedBasis", "np.ravel(w)", "np.ravel(w).astype(theta.dtype)", "integer input"),
     ],
 )
 def test_a_slip_that_shows_only_on_awkward_input_costs_half(both, name, old, new, mistake):

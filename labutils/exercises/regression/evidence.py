@@ -84,6 +84,7 @@ EXERCISES = (
         parts=("(alpha, beta)",),
         expect=comparisons.near_peak,
         resemble=comparisons.roughly,
+        vary=False,
         mistakes=(
             Mistake(
                 "minimised", "return -logEvidence", "return logEvidence",
@@ -101,6 +102,11 @@ EXERCISES = (
             Mistake(
                 "variances returned", "np.exp(best)", "np.exp(-best)",
                 "These are the variances at the peak. α and β are precisions.",
+            ),
+            Mistake(
+                "noise variance for β", "np.exp(best)", "np.exp(best * [1, -1])",
+                "You return α and 1/β. Some courses report the noise variance; this one asks for "
+                "the precision.",
             ),
         ),
     ),

@@ -6,7 +6,7 @@ from numpy.random import Generator
 from labkit.checking.cases import Case
 from labutils import reference
 from labutils.exercises.definition import Exercise, Mistake
-from labutils.exercises.inputs import columns, integers, number, plain, points, whole
+from labutils.exercises.inputs import columns, edge, integers, number, plain, points, whole
 from labutils.exercises.regression.notebooks import BAYESIAN, LIKELIHOOD
 
 
@@ -14,9 +14,10 @@ def _polynomial_cases(rng: Generator) -> list[Case]:
     return [
         plain(x=points(rng, 3), p=4),
         plain(x=points(rng, 9), p=6),
-        plain(x=points(rng, 4), p=1),
+        edge("p = 1", x=points(rng, 4), p=1),
         columns("x", x=points(rng, 5), p=3),
         whole(x=np.append(integers(rng, 2), rng.integers(150, 250)), p=10),
+        edge("there is one input", 0, x=points(rng, 1), p=3),
     ]
 
 
@@ -39,7 +40,7 @@ def _periodic_cases(rng: Generator) -> list[Case]:
     ]
 
 
-_RADIAL = "-(gap**2) / (2 * s**2)"
+_RADIAL = "-(offset**2) / (2 * s**2)"
 
 EXERCISES = (
     Exercise(
@@ -89,7 +90,7 @@ EXERCISES = (
         parts=("matrix",),
         mistakes=(
             Mistake(
-                "sign lost", _RADIAL, "gap**2 / (2 * s**2)",
+                "sign lost", _RADIAL, "offset**2 / (2 * s**2)",
                 "Your features grow away from their centres. Check the sign of the exponent.",
             ),
             Mistake(
@@ -113,8 +114,13 @@ EXERCISES = (
                 "Your bumps are scaled like probability densities. Each should peak at exactly 1.",
             ),
             Mistake(
-                "distance not squared", "(gap**2)", "gap",
+                "distance not squared", "(offset**2)", "offset",
                 "Your features are not symmetric about their centres: the distance is not squared.",
+            ),
+            Mistake(
+                "s as γ", "/ (2 * s**2)", "* s",
+                "You use s as some libraries use γ, to multiply the squared distance. Here it is "
+                "a width.",
             ),
         ),
     ),
@@ -127,20 +133,25 @@ EXERCISES = (
         parts=("matrix",),
         mistakes=(
             Mistake(
-                "sign lost", "-gap", "gap",
+                "sign lost", "-offset", "offset",
                 "Your steps fall as x grows; they should rise. Check the sign of the exponent.",
             ),
             Mistake(
-                "multiplied by s", "gap / s", "gap * s",
+                "multiplied by s", "offset / s", "offset * s",
                 "A larger s makes your steps steeper. It is a width, and should make them gentler.",
             ),
             Mistake(
-                "s squared", "gap / s", "gap / s**2",
+                "s squared", "offset / s", "offset / s**2",
                 "You have squared s. The distance is not squared here, so neither is the width.",
             ),
             Mistake(
-                "brackets lost", "(1 + np.exp(-gap / s))", "1 + np.exp(-gap / s)",
+                "brackets lost", "(1 + np.exp(-offset / s))", "1 + np.exp(-offset / s)",
                 "Your values exceed 1. Python reads `1 / 1 + b` as `(1 / 1) + b`.",
+            ),
+            Mistake(
+                "tanh", "1 / (1 + np.exp(-offset / s))", "np.tanh(offset / s)",
+                "Your steps run from −1 to 1. Some courses use tanh; this one uses the logistic "
+                "function.",
             ),
         ),
     ),

@@ -8,6 +8,7 @@ from labutils import reference
 from labutils.exercises.definition import Exercise, Mistake
 from labutils.exercises.inputs import (
     columns,
+    edge,
     features,
     integer_problem,
     integers,
@@ -26,6 +27,7 @@ def _weight_cases(rng: Generator) -> list[Case]:
         plain(theta=features(rng, 8, 5), w=points(rng, 5)),
         columns("w", theta=features(rng, 4, 3), w=points(rng, 3)),
         whole(theta=integers(rng, 4, 2), w=points(rng, 2)),
+        edge("p = 1", 0, theta=features(rng, 3, 1), w=points(rng, 1)),
     ]
 
 
@@ -55,6 +57,7 @@ def _fitting_cases(rng: Generator) -> list[Case]:
         plain(**problem(rng, 25, 5)),
         columns("y", **problem(rng, 8, 3)),
         whole(**integer_problem(rng, 9, 2)),
+        edge("p = 1", 0, **problem(rng, 5, 1)),
     ]
 
 
@@ -135,6 +138,11 @@ EXERCISES = (
             Mistake(
                 "absolute error", "difference**2", "abs(difference)",
                 "This is the mean absolute error. The differences should be squared.",
+            ),
+            Mistake(
+                "halved", "return ", "return 0.5 * ",
+                "Your result is half the mean squared error. Some courses halve it, to tidy the "
+                "gradient; this one does not.",
             ),
         ),
     ),
@@ -278,6 +286,16 @@ EXERCISES = (
             Mistake(
                 "last fold only", "np.concatenate(errors)", "errors[-1]",
                 "Only the last fold counts in your result. Keep the errors from every fold.",
+            ),
+            Mistake(
+                "folds' means added up", "np.mean(np.concatenate(errors))",
+                "sum(e.mean() for e in errors)",
+                "You add up the folds' mean errors. Gather every row's error, then average once.",
+            ),
+            Mistake(
+                "rows in fold order", "- y[held])", "- y[sum(map(len, errors)):][: held.sum()])",
+                "You gather the predictions fold by fold, then compare them with y in its own "
+                "order. Each must be compared with its own row.",
             ),
         ),
     ),

@@ -86,6 +86,16 @@ EXERCISES = (
                 "penalty doubled", "penalty * np", "2 * penalty * np",
                 "Your penalty acts twice as strongly as it should. Both gradients have a factor 2.",
             ),
+            Mistake(
+                "intercept spared", "    return", "    ridge[0, 0] = 0\n    return",
+                "You leave the first weight unpenalised. Many libraries spare the intercept, but "
+                "our prior is on every weight.",
+            ),
+            Mistake(
+                "penalty scaled by n", " + ridge", " + len(y) * ridge",
+                "Your penalty is n times too strong, as in courses that average the squared error. "
+                "Here it is summed.",
+            ),
         ),
     ),
     Exercise(
@@ -102,13 +112,14 @@ EXERCISES = (
                 "that the penalty's has not.",
             ),
             Mistake(
-                "no stop at zero", "max(abs(pull) - penalty / 2, 0)", "(abs(pull) - penalty / 2)",
+                "no stop at zero", "max(abs(overlap) - penalty / 2, 0)",
+                "(abs(overlap) - penalty / 2)",
                 "Your weights shrink past zero and out the other side. "
                 "A weak overlap gives exactly 0.",
             ),
             Mistake(
-                "hard threshold", "max(abs(pull) - penalty / 2, 0)",
-                "abs(pull) * (abs(pull) > penalty / 2)",
+                "hard threshold", "max(abs(overlap) - penalty / 2, 0)",
+                "abs(overlap) * (abs(overlap) > penalty / 2)",
                 "You zero the weak weights but leave the others whole. They shrink too.",
             ),
             Mistake(
@@ -118,12 +129,22 @@ EXERCISES = (
             ),
             Mistake(
                 "weak weights left alone", "            w[j] = np.sign",
-                "            if abs(pull) > penalty / 2:\n                w[j] = np.sign",
+                "            if abs(overlap) > penalty / 2:\n                w[j] = np.sign",
                 "When a feature's overlap is weak you leave its old weight. It should become zero.",
             ),
             Mistake(
-                "sign lost", "np.sign(pull) * max(abs(pull)", "max((pull)",
+                "sign lost", "np.sign(overlap) * max(abs(overlap)", "max((overlap)",
                 "None of your weights is negative. Shrink the overlap's size, and keep its sign.",
+            ),
+            Mistake(
+                "intercept spared", "- penalty / 2", "- (j > 0) * penalty / 2",
+                "You leave the first weight unpenalised. Many libraries spare the intercept, but "
+                "here every weight is shrunk.",
+            ),
+            Mistake(
+                "rescaled before the threshold", "- penalty / 2", "- column @ column * penalty / 2",
+                "You rescale the overlap and then shrink it, as courses with unit-length columns "
+                "can. Shrink first.",
             ),
         ),
     ),

@@ -8,6 +8,7 @@ from labutils.exercises import comparisons
 from labutils.exercises.definition import Exercise, Mistake
 from labutils.exercises.inputs import (
     columns,
+    edge,
     features,
     integer_problem,
     number,
@@ -26,6 +27,7 @@ def hyperparameter_cases(rng: Generator) -> list[Case]:
         plain(**problem(rng, 14, 4), alpha=number(rng, 5, 7), beta=number(rng, 0.4, 0.6)),
         columns("y", **problem(rng, 6, 3), alpha=2.5, beta=9.0),
         whole(**integer_problem(rng, 6, 2), alpha=0.7, beta=2),
+        edge("p = 1", 0, **problem(rng, 5, 1), alpha=0.7, beta=2.5),
     ]
 
 
@@ -42,6 +44,7 @@ def _predictive_cases(rng: Generator) -> list[Case]:
         plain(**query(6, 4), beta=number(rng, 0.3, 0.6)),
         plain(**query(4, 3, scale=1e8), beta=3e8),
         columns("mean", **query(5, 3), beta=2.5),
+        edge("there is one query point", 0, **query(1, 3), beta=2.5),
     ]
 
 
@@ -123,6 +126,7 @@ EXERCISES = (
         "The weights' covariance passes through the query features on both sides. "
         "Noise comes last.",
         parts=("mean", "latentCov", "observationCov"),
+        sizes="qp",
         expect=comparisons.with_covariances,
         mistakes=(
             Mistake(
@@ -163,6 +167,7 @@ EXERCISES = (
         _draw_cases,
         "Each row is one draw. Over many rows, the mean is `mean` and the covariance is A⁻¹.",
         parts=("sample",),
+        sizes="p",
         expect=comparisons.gaussian_draws,
         resemble=comparisons.similar_draws,
         mistakes=(

@@ -117,7 +117,7 @@ EXERCISES = (
         "Chain your earlier functions: features, then α and β, the posterior, and the predictive.",
         parts=("mean", "sd"),
         expect=_any_good_peak(lambda mean, sd: [mean, sd]),
-        resemble=comparisons.roughly,
+        resemble=comparisons.finely,
         mistakes=(
             Mistake(
                 "latent variance only", _SD, "np.sqrt(latent.item())",
@@ -136,16 +136,26 @@ EXERCISES = (
                 "You add two standard deviations. For independent errors it is variances that add.",
             ),
             Mistake(
-                "query not scaled", "querySpeed / top", "querySpeed",
+                "query not scaled", "querySpeed / maximum", "querySpeed",
                 "Your prediction is far too large. The query needs the same scaling as the data.",
             ),
             Mistake(
-                "query scaled by itself", "querySpeed / top", "1.0",
+                "query scaled by itself", "querySpeed / maximum", "1.0",
                 "You always predict for the top speed. Scale the query by the data's maximum.",
             ),
             Mistake(
                 "cubic", ", 3)", ", 4)",
                 "You have fitted a cubic. p = 3 means three features: a quadratic.",
+            ),
+            Mistake(
+                "straight line", ", 3)", ", 2)",
+                "You have fitted a straight line. p counts features, so a quadratic has p = 3.",
+            ),
+            Mistake(
+                "least squares", "= maximiseEvidence(theta, distance)",
+                "= 1e-12, len(theta) / np.linalg.lstsq(theta, distance, rcond=None)[1].item()",
+                "You fit by least squares, as a first course would. The specified model is the "
+                "Bayesian one, with α and β chosen by the evidence.",
             ),
         ),
     ),
@@ -156,7 +166,7 @@ EXERCISES = (
         "You need the area under the predictive density on the near side of the wall.",
         parts=("probability",),
         expect=_any_good_peak(lambda mean, sd, wall: [ndtr((wall - mean) / sd)]),
-        resemble=comparisons.roughly,
+        resemble=comparisons.finely,
         mistakes=(
             Mistake(
                 "wrong tail", "norm.cdf", "norm.sf",
@@ -183,7 +193,7 @@ EXERCISES = (
         "This runs the last exercise backwards: from a probability to a distance.",
         parts=("distance",),
         expect=_any_good_peak(lambda mean, sd, level: [mean + sd * ndtri(level)]),
-        resemble=comparisons.roughly,
+        resemble=comparisons.finely,
         mistakes=(
             Mistake(
                 "wrong tail", "mean + sd", "mean - sd",
@@ -216,6 +226,7 @@ EXERCISES = (
         parts=("forecast",),
         expect=_beats_specified_model,
         resemble=_similar_forecast,
+        vary=False,
         mistakes=(
             Mistake(
                 "constant noise", "np.sqrt(distance), querySpeed, np.sqrt(wall)",

@@ -52,13 +52,13 @@ def weightedBasis(theta, w):
 
 
 def radialFeatureGen(x, mu, s):
-    gap = np.reshape(x, (-1, 1)) - np.ravel(mu)
-    return np.exp(-(gap**2) / (2 * s**2))
+    offset = np.reshape(x, (-1, 1)) - np.ravel(mu)
+    return np.exp(-(offset**2) / (2 * s**2))
 
 
 def sigmoidFeatureGen(x, mu, s):
-    gap = np.reshape(x, (-1, 1)) - np.ravel(mu)
-    return 1 / (1 + np.exp(-gap / s))
+    offset = np.reshape(x, (-1, 1)) - np.ravel(mu)
+    return 1 / (1 + np.exp(-offset / s))
 
 
 def weightPosterior(theta, y, alpha, beta):
@@ -105,8 +105,8 @@ def lassoWeights(theta, y, penalty):
     for _ in range(1000):
         before = w.copy()
         for j, column in enumerate(theta.T):
-            pull = column @ (y - theta @ w + column * w[j])
-            w[j] = np.sign(pull) * max(abs(pull) - penalty / 2, 0) / (column @ column)
+            overlap = column @ (y - theta @ w + column * w[j])
+            w[j] = np.sign(overlap) * max(abs(overlap) - penalty / 2, 0) / (column @ column)
         if np.abs(w - before).max() < 1e-10:
             break
     return w
@@ -117,8 +117,8 @@ def logEvidence(theta, y, alpha, beta):
     m, A = weightPosterior(theta, y, alpha, beta)
     m = np.ravel(m)
     misfit = beta * np.sum((np.ravel(y) - theta @ m) ** 2) + alpha * m @ m
-    volume = p * np.log(alpha) + n * np.log(beta) - np.linalg.slogdet(A)[1]
-    return 0.5 * (volume - n * np.log(2 * np.pi) - misfit)
+    logarithms = p * np.log(alpha) + n * np.log(beta) - np.linalg.slogdet(A)[1]
+    return 0.5 * (logarithms - n * np.log(2 * np.pi) - misfit)
 
 
 def maximiseEvidence(theta, y):
@@ -132,9 +132,9 @@ def maximiseEvidence(theta, y):
 
 
 def stoppingPredictive(speed, distance, querySpeed):
-    top = np.max(speed)
-    theta = polyFeatureGen(speed / top, 3)
-    query = polyFeatureGen(np.array([querySpeed / top]), 3)
+    maximum = np.max(speed)
+    theta = polyFeatureGen(speed / maximum, 3)
+    query = polyFeatureGen(np.array([querySpeed / maximum]), 3)
     alpha, beta = maximiseEvidence(theta, distance)
     m, A = weightPosterior(theta, distance, alpha, beta)
     mean, latent, _ = predictiveDistribution(query, m, A, beta)

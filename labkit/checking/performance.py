@@ -1,0 +1,112 @@
+"""How a function does on a key's cases, and the credit that this earns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from labkit.checking import layouts, trials
+from labkit.checking.cases import Case, Key
+from labkit.checking.causes import relations
+from labkit.checking.matchers import Array, Target
+from labkit.checking.trials import Function, Trial
+
+# What right mathematics keeps, when it slips on shapes or integers.
+SLIP = 0.75
+
+
+class Unfinished(Exception):
+    """A stub was reached. The message is its name."""
+
+
+@dataclass(frozen=True)
+class Performance:
+    """`given` has a trial for each case; `relaid` has failed cases tried again in `layout`."""
+
+    key: Key
+    given: list[Trial]
+    layout: layouts.Layout
+    relaid: dict[int, Trial]
+
+    @cached_property
+    def failed(self) -> list[int]:
+        return _failed(self.key, self.given)
+
+    @property
+    def shown(self) -> int:
+        """Return the failed case to show: a plain one if there is one."""
+        return min(self.failed, key=lambda index: bool(self.key.cases[index].awkward))
+
+    @property
+    def narrowly(self) -> bool:
+        return all(
+            all(self.given[index].matches([t.widened() for t in self.key.expected[index]]))
+            for index in self.failed
+        )
+
+    def slipped(self, index: int) -> bool:
+        """Whether a failed case comes right when it is laid out differently."""
+        return index in self.relaid and all(self.relaid[index].matches(self.key.expected[index]))
+
+    @cached_property
+    def credit(self) -> float:
+        """Parts share the credit equally, and each earns what it does on its worst case."""
+        rows = [self._credits(index) for index in self.failed]
+        return sum(map(min, zip(*rows, strict=True))) / len(self.key.parts) if rows else 1.0
+
+    def _credits(self, index: int) -> list[float]:
+        case, targets = self.key.cases[index], self.key.expected[index]
+        given = _lenient_credits(self.given[index], targets)
+        relaid = _lenient_credits(self.relaid.get(index, self.given[index]), targets)
+        least = 1 - case.cost if case.awkward else 0
+        return [max(a, min(b, SLIP), least) for a, b in zip(given, relaid, strict=True)]
+
+
+def perform(function: Function, key: Key) -> Performance:
+    def run(case: Case) -> Trial:
+        trial = trials.run(function, case, len(key.parts))
+        if stub := trials.unattempted(trial.error):
+            raise Unfinished(stub)
+        return trial
+
+    given = [run(case) for case in key.cases]
+    failed = _failed(key, given)
+    layout: layouts.Layout = ()
+    relaid = {}
+    if plain := [index for index in failed if not key.cases[index].awkward]:
+        first = plain[0]
+        best = _merit(given[first], key.expected[first])
+        for other in layouts.with_columns(key):
+            trial = run(layouts.relaid(key.cases[first], key, other) or key.cases[first])
+            if (merit := _merit(trial, key.expected[first])) > best:
+                best, layout, relaid = merit, other, {first: trial}
+        if not best[0]:
+            failed = plain  # nothing is left to lose, so spare the calls
+    for index in failed:
+        if index not in relaid and (case := layouts.relaid(key.cases[index], key, layout)):
+            relaid[index] = run(case)
+    return Performance(key, given, layout, relaid)
+
+
+def _failed(key: Key, runs: list[Trial]) -> list[int]:
+    return [index for index, run in enumerate(runs) if not all(run.matches(key.expected[index]))]
+
+
+def _merit(trial: Trial, targets: list[Target]) -> tuple[float, bool]:
+    return sum(_lenient_credits(trial, targets)), bool(trial.parts)
+
+
+def _lenient_credits(trial: Trial, targets: list[Target]) -> list[float]:
+    if not trial.parts:
+        return [0] * len(targets)
+    return [
+        target.credit(part) or SLIP * _misshapen(target, part)
+        for target, part in zip(targets, trial.parts, strict=True)
+    ]
+
+
+def _misshapen(target: Target, part: Array) -> bool:
+    """Whether the values are right, and only their arrangement is wrong."""
+    return len(target.shape) > 1 and any(
+        target.accepts(relations.undone(relation, part, target))
+        for relation in relations.RELATIONS
+        if relation.name in relations.OF_SHAPE
+    )
