@@ -5,6 +5,7 @@ from typing import Literal
 
 from labkit.checking import diagnosis, earlier, trials, usable
 from labkit.checking.cases import Key
+from labkit.checking.causes.exceptions import failing_line
 from labkit.checking.causes.recognition import Known
 from labkit.checking.performance import Performance, Unfinished, perform
 
@@ -25,6 +26,9 @@ class Verdict:
     waiting_for: str = ""
     # It misses by no more than a borderline method might, by bad luck.
     narrowly: bool = False
+    # If the case in `seen` ended in an exception: its class, and the student's line that raised it.
+    raised: str = ""
+    line: str = ""
 
     @property
     def message(self) -> str:
@@ -53,8 +57,12 @@ def _verdict(function: trials.Function, done: Performance, known: Known) -> Verd
     if done.failed:
         with trials.quietly():
             cause = diagnosis.cause(function, done, known)
-        seen = diagnosis.describe(function, done.key, done.given[done.shown], done.shown)
-        return Verdict("wrong", done.credit, *cause, seen, narrowly=done.narrowly)
+        shown = done.given[done.shown]
+        seen = diagnosis.describe(function, done.key, shown, done.shown)
+        verdict = Verdict("wrong", done.credit, *cause, seen, narrowly=done.narrowly)
+        if shown.error is None:
+            return verdict
+        return replace(verdict, raised=type(shown.error).__name__, line=failing_line(shown.error))
     for index, run in enumerate(done.given):
         if obstacle := usable.obstacle(done.key, run, index):
             return Verdict("wrong", 1.0, *obstacle, diagnosis.tried(done.key, index))

@@ -105,6 +105,8 @@ def test_an_exception_is_explained_in_the_terms_of_the_case(source, mistake, wor
     verdict = diagnosed(source)
     assert verdict.mistake == mistake
     assert words in verdict.hint
+    assert f"{verdict.raised}: " in verdict.seen
+    assert verdict.seen.endswith(f"at `{verdict.line}`")
 
 
 @pytest.mark.parametrize(
@@ -182,6 +184,7 @@ def test_wrong_values_are_the_cause_though_a_later_case_raises():
     verdict = diagnosed(written(POLY, "return np.vander(x, p)"))
     assert verdict.mistake == "columns reversed"
     assert "raised" not in verdict.seen
+    assert verdict.raised == verdict.line == ""
 
 
 @pytest.mark.parametrize(
