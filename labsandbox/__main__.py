@@ -4,8 +4,13 @@ It is a fresh interpreter, so it has never held labutils or a test, and each chi
 socket, so it never sees anyone's work. Where forking is unsafe, it serves one notebook itself.
 """
 
-import contextlib
+# ruff: noqa: E402
 import gc
+
+# Importing makes little garbage, and looking for it is a sixth of the start-up time.
+gc.disable()
+
+import contextlib
 import importlib
 import json
 import os
@@ -46,11 +51,13 @@ def main(settings: dict[str, Any]) -> None:
     _preload(settings["preload"], Places(*settings["places"]))
     os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
     tempfile.tempdir = None
+    # Frozen objects are never visited by the collector, so children share their pages.
+    gc.freeze()
+    gc.enable()
     if not settings["fork"]:
         _serve(shell, settings, os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), None)
     _warm_up()
     walls = Walls(settings) if settings["confine"] else None
-    # Frozen objects are never visited by the collector, so children share their pages.
     gc.freeze()
     control = socket.socket(fileno=0)
     # Each message ends the last child, and one that carries a socket starts the next. The grader
