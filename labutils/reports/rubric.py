@@ -11,15 +11,15 @@ The master is the only place where a scheme is written:
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from nbgrader.api import Gradebook
 
 from labutils.grading.master import Master, MasterCell, Role
-from labutils.grading.store.hand_marks import HandMarks
+from labutils.grading.store.hand_marks import HandMarks, Scheme, Ticks
 
 _REGION = re.compile(r"(?ms)^[^\n]*BEGIN MARK SCHEME[^\n]*\n(.*?)^[^\n]*END MARK SCHEME[^\n]*$")
 _COMMENTS = re.compile(r"(?mi)^[ \t]*# *Mark scheme\b[.:]?(.*\n?(?:[ \t]*#(?!##).*\n?)*)")
@@ -81,9 +81,9 @@ class TickedLines:
     def __init__(self, gradebook: Gradebook, assignment: str, masters: Iterable[Master]) -> None:
         self._marks = HandMarks(gradebook, assignment)
         rubrics = rubrics_of(masters)
-        self._lines = {
-            question: _as_now_worded([RubricLine(*line) for line in lines], rubrics[question])
-            for question, lines in self._marks.schemes().items()
+        self._schemes = {
+            question: _SchemeThenAndNow.of(scheme, rubrics[question])
+            for question, scheme in self._marks.schemes().items()
             if question in rubrics
         }
 
@@ -96,21 +96,43 @@ class TickedLines:
         return {
             question: [
                 (line, position in ticks)
-                for position, line in enumerate(self._lines[question])
+                for position, line in enumerate(self._schemes[question].then.lines)
                 if line.points >= 0 or position in ticks
             ]
             for question, ticks in self._marks.ticks(student).items()
-            if question in self._lines
+            if question in self._schemes
         }
 
+    def recount_due(self, student: str) -> bool:
+        """Whether the student's ticks would come to another mark under today's schemes."""
+        return any(
+            self._schemes[question].changes(ticks)
+            for question, ticks in self._marks.ticks(student).items()
+            if question in self._schemes
+        )
 
-def _as_now_worded(counted: list[RubricLine], rubric: Rubric) -> list[RubricLine]:
-    """New words show at once. New points wait until marks are recounted, so the two agree."""
-    found = origins([line.words for line in rubric.lines], [line.words for line in counted])
-    return [
-        line if now is None else line._replace(words=rubric.lines[now].words)
-        for line, now in zip(counted, found, strict=True)
-    ]
+
+@dataclass(frozen=True)
+class _SchemeThenAndNow:
+    """`then` has today's words, but the points that the marks were counted with."""
+
+    then: Rubric
+    now: Rubric
+    sources: list[int | None]
+
+    @classmethod
+    def of(cls, counted: Scheme, now: Rubric) -> Self:
+        most, old = counted
+        sources = origins([words for words, _ in old], [line.words for line in now.lines])
+        reworded = {source: line.words for source, line in zip(sources, now.lines, strict=True)}
+        lines = (
+            RubricLine(reworded.get(n, words), points) for n, (words, points) in enumerate(old)
+        )
+        return cls(replace(now, points=most, lines=tuple(lines)), now, sources)
+
+    def changes(self, ticks: Ticks) -> bool:
+        moved = [new for new, old in enumerate(self.sources) if old in ticks]
+        return bool(self.now.lines) and self.now.score(moved) != self.then.score(ticks)
 
 
 def _question(cells: Sequence[MasterCell]) -> str:

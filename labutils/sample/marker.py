@@ -1,34 +1,47 @@
-"""A stand-in for a person in formgrader."""
+"""A stand-in for a person on the marking page."""
 
-from collections.abc import Sequence
-
-from nbgrader.api import Comment, Grade, SubmittedAssignment, SubmittedNotebook
-from nbgrader.api import GradeCell as Graded
-from nbgrader.api import SolutionCell as Solution
-from sqlalchemy import select, update
+from collections.abc import Callable, Iterable, Sequence
 
 from labutils.assignment import Assignment
+from labutils.grading.master_reader import read_masters
+from labutils.grading.store.hand_marks import HandMark, HandMarks
+from labutils.marking.answers import ClassAnswers
+from labutils.marking.schemes import follow
+from labutils.reports.rubric import Rubric, rubrics_of
+
+_MARKER, _COMMENT = "Sample marker", "A sample mark: nobody read this."
 
 
-def mark_written_answers(assignment: Assignment, except_for: Sequence[str] = ()) -> None:
-    """Give every waiting written answer full marks, with a comment that says it is a sample."""
-    notebooks = select(SubmittedNotebook.id).join(SubmittedAssignment)
-    notebooks = notebooks.where(SubmittedAssignment.student_id.not_in(except_for))
-    # A written answer is both a solution cell and a graded cell, under one name.
-    graded = select(Graded.id).where(Graded.name.in_(select(Solution.name).correlate(None)))
-    answered = select(Solution.id).where(Solution.name.in_(select(Graded.name).correlate(None)))
-    worth = select(Graded.__table__.c.max_score).where(Graded.__table__.c.id == Grade.cell_id)
+def mark_written_answers(
+    assignment: Assignment,
+    except_for: Sequence[str] = (),
+    judge: Callable[[str, str], Iterable[int]] | None = None,
+) -> None:
+    """Mark every waiting answer, with a comment that says it is a sample.
+
+    `judge` takes a cell's id and an answer, and gives the lines to tick. Without it, all are.
+    """
+    answers = ClassAnswers(assignment)
+
+    def mark(student: str, question: str, rubric: Rubric) -> HandMark:
+        if not rubric.lines:
+            return HandMark(rubric.points, None, _COMMENT, _MARKER, waiting=False)
+        ticks = tuple(range(len(rubric.lines)))
+        if judge:
+            answer = answers.now(student).answers.get(question, "")
+            ticks = tuple(n for n in judge(question.rpartition("/")[2], answer) if n in ticks)
+        return HandMark(rubric.score(ticks), ticks, _COMMENT, _MARKER, waiting=False)
+
+    rubrics = rubrics_of(read_masters(assignment.source, assignment.config))
     with assignment.gradebook() as gradebook:
-        gradebook.db.execute(
-            update(Grade.__table__)
-            .where(Grade.notebook_id.in_(notebooks), Grade.cell_id.in_(graded))
-            .where(Grade.needs_manual_grade)
-            .values(manual_score=worth.scalar_subquery(), needs_manual_grade=False)
-        )
-        gradebook.db.execute(
-            update(Comment.__table__)
-            .where(Comment.notebook_id.in_(notebooks), Comment.cell_id.in_(answered))
-            .where(Comment.auto_comment.is_(None))
-            .values(manual_comment="A sample mark: nobody read this.")
-        )
-        gradebook.db.commit()
+        marks = HandMarks(gradebook, assignment.name)
+        marks.prepare()
+        for question, rubric in rubrics.items():
+            follow(marks, question, rubric)
+            with marks.transaction(question):
+                given = {
+                    row: mark(row.student, question, rubric)
+                    for row in marks.read(question)
+                    if row.mark.waiting and row.student not in except_for
+                }
+                marks.write(question, given, _MARKER, undoable=False)

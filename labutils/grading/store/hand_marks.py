@@ -13,7 +13,7 @@ import sqlalchemy as sql
 from nbgrader.api import Comment, Grade, Gradebook, SubmittedAssignment, SubmittedNotebook
 
 Ticks = tuple[int, ...]  # positions in the scheme
-Lines = Sequence[tuple[str, float]]  # a scheme's words and points
+Scheme = tuple[float, tuple[tuple[str, float], ...]]  # the most to give; lines' words and points
 
 _OURS = sql.MetaData()
 _MARKS = sql.Table(
@@ -25,6 +25,7 @@ _MARKS = sql.Table(
     # The row describes the gradebook's mark only while that mark equals this.
     sql.Column("score", sql.Double),
     sql.Column("ticks", sql.JSON),
+    sql.Column("comment", sql.Text),
     sql.Column("marker", sql.Text, nullable=False),
 )
 # The lines as they stood when the ticks were last counted, to tell what has changed in the master.
@@ -32,7 +33,7 @@ _SCHEMES = sql.Table(
     "reglab_scheme",
     _OURS,
     sql.Column("cell_id", sql.String(32), primary_key=True),
-    sql.Column("lines", sql.JSON, nullable=False),
+    sql.Column("scheme", sql.JSON, nullable=False),
 )
 _CHANGES = sql.Table(
     "reglab_change",
@@ -44,6 +45,7 @@ _CHANGES = sql.Table(
     sql.Column("undoable", sql.Boolean, nullable=False),
     sql.Column("marks", sql.JSON, nullable=False),  # by grade id: the mark before, and after
 )
+_GIVEN = ("score", "ticks", "comment", "marker")
 _GRADES, _COMMENTS = Grade.__table__, Comment.__table__
 
 
@@ -67,6 +69,9 @@ class MarkRow:
     mark: HandMark
     auto_score: float | None
     comment_id: str | None
+    # What was given here, if formgrader has since replaced the mark or blanked the comment. It does
+    # so unasked when a page that was opened earlier saves its boxes.
+    replaced: HandMark | None
 
 
 class HandMarks:
@@ -88,10 +93,10 @@ class HandMarks:
         _OURS.create_all(self._engine)
         self._ready = True
 
-    def schemes(self) -> dict[str, Lines]:
+    def schemes(self) -> dict[str, Scheme]:
         stored = dict(self._db.execute(sql.select(_SCHEMES)).all()) if self._ready else {}
         return {
-            question: [(words, points) for words, points in stored[cell]]
+            question: (stored[cell][0], tuple(map(tuple, stored[cell][1])))
             for question, cell in self.cells.items()
             if cell in stored
         }
@@ -117,20 +122,17 @@ class HandMarks:
         )
         query = (
             sql.select(grade.id, submissions.c.student_id, grade.auto_score, comment.id)
-            .add_columns(grade.manual_score, ours.ticks, comment.manual_comment, ours.marker)
-            .add_columns(grade.needs_manual_grade)
+            .add_columns(grade.manual_score, comment.manual_comment, grade.needs_manual_grade)
+            .add_columns(*ours[_GIVEN])
             .select_from(_GRADES)
             .join(notebooks, notebooks.c.id == grade.notebook_id)
             .join(submissions, submissions.c.id == notebooks.c.assignment_id)
             .outerjoin(_COMMENTS, its_comment)
-            .outerjoin(_MARKS, (ours.grade_id == grade.id) & (ours.score == grade.manual_score))
+            .outerjoin(_MARKS, ours.grade_id == grade.id)
             .where(grade.cell_id == self.cells[question])
         )
         rows = self._db.execute(query if ids is None else query.where(grade.id.in_(ids)))
-        return [
-            MarkRow(grade_id, student, _mark(*mark), auto_score, comment_id)
-            for grade_id, student, auto_score, comment_id, *mark in rows
-        ]
+        return [_row(*row) for row in rows]
 
     @contextmanager
     def transaction(self, question: str) -> Iterator[None]:
@@ -160,7 +162,7 @@ class HandMarks:
             )
             comments.append({"row": row.comment_id, "manual_comment": mark.comment or None})
             whose = {"grade_id": row.id, "cell_id": cell, "student_id": row.student}
-            ours.append(whose | {"score": mark.score, "ticks": mark.ticks, "marker": mark.marker})
+            ours.append(whose | {name: getattr(mark, name) for name in _GIVEN})
         for table, values in ((_GRADES, grades), (_COMMENTS, comments)):
             self._db.execute(sql.update(table).where(table.c.id == sql.bindparam("row")), values)
         self._db.execute(sql.delete(_MARKS).where(_MARKS.c.grade_id.in_([r.id for r in marks])))
@@ -179,19 +181,32 @@ class HandMarks:
         self._db.execute(sql.update(_CHANGES).where(change.id == last.id).values(undoable=False))
         return {row: (_mark(*old), _mark(*new)) for row, (old, new) in last.marks.items()}
 
-    def replace_scheme(self, question: str, lines: Lines) -> None:
+    def replace_scheme(self, question: str, scheme: Scheme) -> None:
         """Record new lines, and let go of the ticks that would not be recounted against them."""
         cell = self.cells[question]
         self._db.execute(sql.delete(_SCHEMES).where(_SCHEMES.c.cell_id == cell))
-        self._db.execute(sql.insert(_SCHEMES), {"cell_id": cell, "lines": list(lines)})
+        self._db.execute(sql.insert(_SCHEMES), {"cell_id": cell, "scheme": scheme})
         standing = sql.exists().where(
             _GRADES.c.id == _MARKS.c.grade_id, _GRADES.c.manual_score == _MARKS.c.score
         )
-        self._db.execute(sql.delete(_MARKS).where(_MARKS.c.cell_id == cell, ~standing))
+        overridden = sql.update(_MARKS).where(_MARKS.c.cell_id == cell, ~standing)
+        self._db.execute(overridden.values(ticks=None))
         earlier = sql.update(_CHANGES).where(_CHANGES.c.cell_id == cell)
         self._db.execute(earlier.values(undoable=False))
 
 
-def _mark(score: float | None, ticks: Any, comment: Any, marker: Any, waiting: bool) -> HandMark:
+def _mark(
+    score: float | None, ticks: Any, comment: Any, marker: Any, waiting: bool = False
+) -> HandMark:
     ticks = None if ticks is None else tuple(ticks)
     return HandMark(score, ticks, comment or "", marker or "", waiting)
+
+
+def _row(grade_id: str, student: str, auto_score: Any, comment_id: Any, *columns: Any) -> MarkRow:
+    score, comment, waiting, *given_here = columns
+    ours = _mark(*given_here)
+    stands = ours.score == score
+    ticks, marker = (ours.ticks, ours.marker) if stands else (None, "")
+    lost = (ours.score is not None and not stands) or (ours.comment and not comment)
+    mark = HandMark(score, ticks, comment or "", marker, waiting)
+    return MarkRow(grade_id, student, mark, auto_score, comment_id, ours if lost else None)

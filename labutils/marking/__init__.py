@@ -1,0 +1,1 @@
+"""The page on which people mark one question at a time."""
