@@ -16,7 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import Page
+from playwright.sync_api import Page, Route
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browser import chromium_page, jupyter_server
@@ -76,6 +76,12 @@ def on_our_page(assignment: Assignment, question: str, rubric: Rubric) -> Counte
     return tally
 
 
+def _instead_of_mathjax(route: Route) -> None:
+    """Formgrader fetches MathJax from the internet, and selects no box until that has started."""
+    hub = "{Config() {}, Queue() {}, Startup: {signal: {Interest: (f) => setTimeout(f, 0, 'End')}}}"
+    route.fulfill(body=f"window.MathJax = {{Hub: {hub}}}", content_type="text/javascript")
+
+
 def in_formgrader(assignment: Assignment, question: str, rubric: Rubric) -> Counter[str]:
     """Its best route is Ctrl+., which opens the next student with the same box selected."""
     tally: Counter[str] = Counter()
@@ -85,6 +91,7 @@ def in_formgrader(assignment: Assignment, question: str, rubric: Rubric) -> Coun
         submissions = gradebook.notebook_submissions(notebook, assignment.name)
         students = dict(sorted((found.id, found.student.id) for found in submissions))
     with jupyter_server(assignment.root) as server, chromium_page() as page:
+        page.route(lambda url: not url.startswith(server.url), _instead_of_mathjax)
         page.request.get(server.link("lab"))  # logs in
         count_loads(page, tally)
         page.goto(server.link(f"formgrader/submissions/{next(iter(students))}/"))
