@@ -4,16 +4,18 @@ import argparse
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import trial
 from labutils.assignment import Assignment
 from labutils.course.folder import init_course
+from labutils.files import digest, files_in
+from labutils.grading.execution.workers import Workers
 from labutils.grading.grader import Grader
 from labutils.grading.master_reader import read_masters
 from labutils.grading.results import Result
-from labutils.grading.store.saved_result import folder_digest
-from labutils.grading.workers import Workers
+from labutils.grading.scoring.submission_grader import SubmissionGrader
 from labutils.sample.marker import mark_written_answers
 from running import compile_bytecode, timed
 
@@ -24,18 +26,19 @@ COMMANDS = (
     "export --into sheet.csv --output filled.csv",
 )
 DISTINCT = 30
+Outcome = Result | Exception
 
 
 class Remembering(Workers):
     """Marks identical submissions once, so that a huge class takes minutes to set up."""
 
-    def mark(self, folders: Iterable[Path]) -> Iterator[tuple[Path, Result | Exception]]:
-        results: dict[str, Result | Exception] = {}
+    def mark(self, folders: Iterable[Path | None]) -> Iterator[tuple[Path | None, Outcome]]:
+        results: dict[str, Outcome] = {}
         for folder in folders:
-            digest = folder_digest(folder, 2**30)
-            if digest not in results:
-                ((_, results[digest]),) = super().mark([folder])
-            yield folder, results[digest]
+            key = digest(files_in(folder).values()) if folder else ""
+            if key not in results:
+                ((_, results[key]),) = super().mark([folder])
+            yield folder, results[key]
 
 
 def week(assignment: Assignment, system: str, people: list[trial.Person], repeats: bool) -> None:
@@ -46,7 +49,9 @@ def week(assignment: Assignment, system: str, people: list[trial.Person], repeat
     timings = [timed(root, "reglab", *COMMANDS[0].split())]
     if repeats:
         with Grader(assignment) as grader:
-            grader.workers = Remembering(grader.spec, 1)
+            grader.workers = Remembering(
+                partial(SubmissionGrader, grader.spec, grader.require_confinement()), 1
+            )
             list(grader.grade(assignment.submitters()))
     else:
         timed(root, "reglab", "grade")

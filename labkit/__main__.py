@@ -1,24 +1,27 @@
 """`python -m labkit`: check the saved notebooks, and make the file to hand in."""
 
 import argparse
+import sys
 
-from labkit import handin
+from labkit.handin import hand_in
 
 
 def main() -> int:
-    """Return 0 if a file was written, however much of the work in it is finished."""
     parser = argparse.ArgumentParser(
         prog="python -m labkit",
-        description="Run your saved answers afresh, list what is unfinished, and write "
-        f"{handin.ARCHIVE}. Run it in the folder that holds the notebooks.",
+        description="Run your saved answers afresh, list what is unfinished, and write the zip to "
+        "hand in. Run it in the folder that holds the notebooks.",
     )
+    parser.add_argument("--assignment", help="only this one, where the folder holds several")
     parser.add_argument(
-        "--seconds",
-        type=float,
-        default=handin.TIME_LIMIT,
-        help="how long each notebook may run (default: %(default)s)",
+        "--seconds", type=float, help="how long to wait for one cell or check, on a slow computer"
     )
-    return 0 if handin.pack(parser.parse_args().seconds) else 1
+    parser.add_argument("--strict", action="store_true", help="fail unless everything is right")
+    options = parser.parse_args()
+    # A Greek letter in a hint must not crash a console that cannot show it.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    written = hand_in(options.assignment, options.seconds)
+    return int(not written or (options.strict and not all(each.is_all_right for each in written)))
 
 
 if __name__ == "__main__":

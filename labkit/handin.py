@@ -1,177 +1,171 @@
-"""Hand in: run the saved notebooks afresh, list what is unfinished, and zip them."""
+"""Hand in: zip the saved notebooks, and say what marking will find in that zip."""
 
-import json
 import os
-import subprocess
-import sys
+import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
+from importlib import metadata
 from pathlib import Path
-from typing import Any
 
-from labkit import mode
-from labkit.notebook.statements import execute, statements
-from labkit.reusing import find_notebook
-
-NOTEBOOKS = (
-    "1-maximum-likelihood.ipynb",
-    "2-bayesian-regression.ipynb",
-    "3-stopping-distance.ipynb",
-)
-ARCHIVE = "regression-hand-in.zip"
-TIME_LIMIT = 60.0
-
-Cell = dict[str, Any]
+from labkit import location, mode
+from labkit.dry_run import points_lost
+from labkit.notebook.copies import SOLUTIONS, Copy, StudentFolder, best_copy
+from labkit.notebook.outline import Outline, Role
+from labkit.notebook.release import Release, outlines, release_of, releases
+from labkit.packing import files_to_pack, write_zip
+from labkit.rehearsal import Rehearsal, rehearse
 
 
-def prepare(seconds: float = TIME_LIMIT) -> None:
-    """Check and pack the saved notebooks from a cell, unless a program is running that cell."""
+@dataclass(frozen=True)
+class HandIn:
+    archive: Path
+    is_all_right: bool
+
+
+def prepare(notebook: str | None = None, seconds: float | None = None) -> None:
+    """From a cell of `notebook`: check and pack its assignment, unless a program is running it."""
     # The fresh run is in grading mode, so this also stops it from starting another.
-    if not (mode.grading() or mode.still() or os.environ.get("NBGRADER_EXECUTION")):
-        pack(seconds)
+    if mode.grading() or mode.still() or os.environ.get("NBGRADER_EXECUTION"):
+        return
+    release = release_of(Path(notebook).stem) if notebook else None
+    if release and notebook != (last := release.outlines[-1].filename):
+        print(f"Save this notebook. You hand it in with the others, at the end of {last}.")
+    else:
+        hand_in(release.assignment if release else None, seconds)
 
 
-def pack(seconds: float = TIME_LIMIT) -> Path | None:
-    """Report on each saved notebook, and zip those that can be read, finished or not."""
-    readable = {}
-    complete = True
-    for name in NOTEBOOKS:
-        path = find_notebook(name)
-        if path is None:
-            print(f"{name}: NOT FOUND, so not packed. Save it in {Path.cwd()}.\n")
-            continue
-        try:
-            cells = _read_cells(path)
-        except (OSError, ValueError, KeyError, TypeError):
-            print(f"{path.name}: CANNOT BE READ, so not packed. Open it and save it again.\n")
-            continue
-        readable[name] = path
-        saved = datetime.fromtimestamp(path.stat().st_mtime)
-        print(f"{path.name}, as saved on {saved:%d %b at %H:%M}", flush=True)
-        problems = [*_run_afresh(path, Path(name).stem, seconds), *_unanswered(cells)]
-        complete = complete and not problems
-        for line in problems or ["Every check passes, and every written question has an answer."]:
-            print(f"  - {line}")
-        print()
-
-    if not readable:
+def hand_in(assignment: str | None = None, seconds: float | None = None) -> list[HandIn]:
+    """Pack one assignment, or each that has a notebook here. Return those that were written."""
+    if location.course_folder():
+        print("This is a master, so nothing is packed. `reglab start` opens a student's copy.")
+        return []
+    if not releases():
+        print("Nothing was checked or packed. Use the labkit folder that came with the notebooks.")
+        return []
+    if assignment not in (None, *releases()):
+        print(f"There is no assignment {assignment} here. Choose from: {', '.join(releases())}.")
+        return []
+    folder = StudentFolder.at_home(Path.cwd(), list(outlines().values()))
+    present = [
+        release
+        for release in releases().values()
+        if assignment in (None, release.assignment)
+        and any(folder.copies(o.name) or o.filename in folder.damaged for o in release.outlines)
+    ]
+    if not present:
         print("Nothing to pack. Run this in the folder that holds your notebooks.")
-        return None
-    archive = Path(ARCHIVE).resolve()
+    return [done for release in present if (done := _pack(folder, release, seconds))]
+
+
+def _pack(folder: StudentFolder, release: Release, seconds: float | None) -> HandIn | None:
+    # An earlier week's notebook goes too, since this week's loads the student's functions from it.
+    notebooks = {name for outline in release.outlines for name in (outline.name, *outline.reuses)}
+    names, too_large = files_to_pack(folder, notebooks, release.given)
+    archive = folder.root / f"{release.assignment}-hand-in.zip"
     try:
-        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
-            for name, path in readable.items():
-                packed.write(path, name)
+        write_zip(archive, folder.root, names)
     except OSError as error:
         print(f"Cannot write {archive}: {error.strerror}. Close it if it is open, and try again.")
         return None
-    print(f"Packed {len(readable)} of {len(NOTEBOOKS)} notebooks. Upload this file: {archive}")
+    is_all_right, found = not too_large, 0
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        _unpack_as_marking_will(archive, folder.root, release, Path(scratch))
+        for outline in release.outlines:
+            found += any(not copy.alignment.guest for copy in folder.copies(outline.name))
+            is_all_right &= _report(folder, outline, Path(scratch), release, seconds)
+    for line in [*(f"{name} is too large to pack." for name in too_large), *_versions(release)]:
+        print(line)
+    print(
+        f"Packed {found} of {len(release.outlines)} notebooks, in these files: {', '.join(names)}"
+    )
+    print(f"Upload this file: {archive}")
     print("It holds them as last SAVED. If you have typed since, save and run this again.")
-    if not complete:
+    if not is_all_right:
         print("You can hand it in as it is, or mend what is listed, save, and run this again.")
-    return archive
+    return HandIn(archive, is_all_right)
 
 
-def _read_cells(path: Path) -> list[Cell]:
-    cells = json.loads(path.read_text(encoding="utf-8-sig"))["cells"]
-    return [
-        {
-            "kind": cell["cell_type"],
-            "source": "".join(cell["source"]),
-            "tags": cell["metadata"].get("tags", []),
-            "nbgrader": cell["metadata"].get("nbgrader", {}),
-        }
-        for cell in cells
+def _unpack_as_marking_will(archive: Path, home: Path, release: Release, scratch: Path) -> None:
+    """A file that was not packed must be missed here, and not first in marking."""
+    with zipfile.ZipFile(archive) as packed:
+        packed.extractall(scratch)
+    # The published solutions stand in for the functions that marking lends.
+    solutions = [f"{SOLUTIONS}/{path.name}" for path in (home / SOLUTIONS).glob("*.ipynb")]
+    for name in (*release.given, *solutions):
+        if (home / name).is_file():
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(home / name, scratch / name)
+
+
+def _report(
+    folder: StudentFolder, outline: Outline, scratch: Path, release: Release, seconds: float | None
+) -> bool:
+    """Say how one notebook stands, and return whether all is right with it."""
+    copies = folder.copies(outline.name)
+    problems = [
+        f"{name} CANNOT BE READ: it {why}. Open it and save it again, or restore a backup."
+        for name, why in folder.damaged.items()
+        if Path(name).name.startswith(outline.name)
     ]
+    if all(copy.alignment.guest for copy in copies) and not problems:
+        problems.append(f"NOT FOUND, so not packed. Save it in {folder.root}.")
+    title = outline.filename
+    if copies:
+        copy, rehearsal = best_copy(
+            copies,
+            lambda each: rehearse(scratch, each, release, seconds or 2 * release.cell_seconds),
+            lambda each: points_lost(outline, each.fractions),
+        )
+        title = _title(folder, copy, copies)
+        problems += [*_failures(rehearsal), *_unanswered(outline, copies)]
+    print(title)
+    for line in problems or ["Every check passes, and every written question has an answer."]:
+        print("  - " + line.replace("\n", "\n    "))
+    print(flush=True)
+    return not problems
 
 
-def _unanswered(cells: list[Cell]) -> Iterator[str]:
-    """Name the cells marked by a person that still hold only their placeholder."""
-    for cell in cells:
-        marking, source = cell["nbgrader"], cell["source"].strip()
-        if not (marking.get("solution") and marking.get("grade")):
-            continue
-        name = marking.get("grade_id", "").replace("_", " ")
-        if cell["kind"] == "code" and "raise NotImplementedError" in source:
-            yield f"Not attempted: {name}"
-        elif source in ("", "YOUR ANSWER HERE"):
-            yield f"Written question not answered: {name}"
+def _title(folder: StudentFolder, copy: Copy, copies: list[Copy]) -> str:
+    saved = datetime.fromtimestamp((folder.root / copy.name).stat().st_mtime)
+    title = f"{copy.name}, as saved on {saved:%d %b at %H:%M}"
+    if copy.name != (filename := copy.alignment.outline.filename):
+        title = f"{filename}, from {title}"
+    if others := [c.name for c in copies if c is not copy and c.alignment.attempted]:
+        title += (
+            f"\n  This copy's code counts: it does no worse than {', '.join(others)}."
+            "\n  The marker sees the written answers of them all."
+        )
+    return title
 
 
-def _run_afresh(path: Path, stem: str, seconds: float) -> list[str]:
-    """Run a notebook in a new process, which can be stopped, and return its problems."""
-    kit_parent = str(Path(__file__).resolve().parent.parent)
-    search_path = os.pathsep.join(filter(None, [kit_parent, os.environ.get("PYTHONPATH")]))
-    settings = {mode.VARIABLE: mode.GRADING, "MPLBACKEND": "agg", "PYTHONPATH": search_path}
-    with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder) / "log.jsonl"
-        log.touch()
-        try:
-            subprocess.run(
-                [sys.executable, "-m", "labkit.handin", str(path.resolve()), stem, str(log)],
-                cwd=path.parent,
-                env=os.environ | settings,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                timeout=seconds,
-                check=False,
+def _failures(rehearsal: Rehearsal) -> Iterator[str]:
+    if blank := [name for name, state, _ in rehearsal.findings if state == "not attempted"]:
+        yield f"Not attempted: {', '.join(blank)}"
+    for _, state, text in rehearsal.findings:
+        if state == "waiting":
+            yield f"{text.splitlines()[0]} Marking will try it with a right version of that."
+        elif state in ("wrong", "slow"):
+            yield text
+    yield from rehearsal.remarks
+
+
+def _unanswered(outline: Outline, copies: list[Copy]) -> Iterator[str]:
+    for index in outline.indices(Role.MANUAL):
+        cell = outline.cells[index]
+        if cell.is_solution and not any(copy.alignment.is_attempted(index) for copy in copies):
+            what = "Not attempted" if cell.cell_type == "code" else "Written question not answered"
+            yield f"{what}: {cell.grade_id.replace('_', ' ')}"
+
+
+def _versions(release: Release) -> Iterator[str]:
+    """Code that works with one version of a library can fail with the next."""
+    for library, theirs in release.libraries.items():
+        ours = next((found.version for found in metadata.distributions(name=library)), theirs)
+        if ours.split(".")[:2] != theirs.split(".")[:2]:
+            yield (
+                f"You have {library} {ours}, and marking has {theirs}. To be sure of these "
+                "checks, run `pip install -r requirements.txt`, and hand in again."
             )
-            ending = "Python stopped unexpectedly while {}."
-        except subprocess.TimeoutExpired:
-            ending = f"Stopped after {seconds:g} seconds, while {{}}. Is there an endless loop?"
-        events = [json.loads(line) for line in log.read_text(encoding="utf-8").splitlines()]
-
-    problems = [text for kind, text in events if kind == "problem"]
-    if ["finished", ""] not in events:
-        doing = ["starting", *(text for kind, text in events if kind == "doing")]
-        problems.append(ending.format(doing[-1]))
-    return problems
-
-
-def _rehearse(path: Path, stem: str) -> Iterator[tuple[str, str]]:
-    """In the new process: run the cells that marking will run, then check each exercise."""
-    from IPython.core.interactiveshell import InteractiveShell
-    from traitlets.config import Config
-
-    from labkit.checking.selfcheck import headline, verdicts
-
-    shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
-    # A bare shell has no event loop, which `%matplotlib inline` would ask for.
-    shell.enable_gui = lambda gui=None: None  # type: ignore[method-assign]
-    for cell in _read_cells(path):
-        if cell["kind"] != "code" or not cell["source"].strip():
-            continue
-        if "demo" in cell["tags"]:
-            # An answer may use a helper or an import from here, but the pictures are not needed.
-            tools = [s for s in statements(cell["source"]) if s.functions or s.imports]
-            execute(tools, shell.user_ns)
-            continue
-        label = f"the cell that starts `{cell['source'].strip().splitlines()[0][:60]}`"
-        yield "doing", f"running {label}"
-        result = shell.run_cell(cell["source"])
-        if error := result.error_before_exec or result.error_in_exec:
-            yield "problem", f"Error in {label}: {type(error).__name__}: {error}"
-
-    yield "doing", "checking your functions"
-    judged = verdicts(shell.user_ns, stem)
-    if not judged:
-        yield "problem", "Nothing was checked. Use the labkit folder that came with the notebooks."
-    unfinished = {name: v for name, v in judged.items() if v.state == "not attempted"}
-    if blank := [name for name, verdict in unfinished.items() if not verdict.waiting_for]:
-        yield "problem", f"Not attempted: {', '.join(blank)}"
-    for name, verdict in judged.items():
-        if verdict.waiting_for:
-            yield "problem", headline(name, verdict)
-        elif verdict.state == "wrong":
-            yield "problem", f"{name} fails its check: {verdict.message}"
-    yield "finished", ""
-
-
-if __name__ == "__main__":
-    # A line at a time, so that a run that is stopped still says how far it got.
-    with Path(sys.argv[3]).open("w", encoding="utf-8", buffering=1) as stream:
-        for event in _rehearse(Path(sys.argv[1]), sys.argv[2]):
-            print(json.dumps(event), file=stream)

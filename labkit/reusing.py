@@ -1,81 +1,114 @@
 """Bringing a student's own functions forward from their earlier notebooks."""
 
-import ast
 import contextlib
 import inspect
 import io
-import json
-from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from labkit import messages, mode
+from labkit import location, messages, mode
 from labkit.checking import cases
-from labkit.checking.judging import judge
+from labkit.checking.findings import Finding
 from labkit.checking.trials import Function
-from labkit.notebook.statements import Statement, execute, is_stub, needed, spoilers, statements
+from labkit.dry_run import DryRun, points_lost
+from labkit.notebook.copies import SOLUTIONS, Copy, StudentFolder, best_copy
+from labkit.notebook.outline import Outline
+from labkit.notebook.plan import lasting_code, plan
+from labkit.notebook.release import outlines
+from labkit.notebook.statements import Dependencies
+from labkit.notebook.workspace import Workspace
+
+_LABELS = {
+    "wrong": "Not right yet",
+    "slow": "Too slow for marking",
+    "not attempted": "Not attempted",
+    "waiting": "Waiting for one of those",
+}
+
+
+@dataclass
+class _Loaded:
+    functions: dict[str, Function] = field(default_factory=dict)
+    findings: dict[str, Finding] = field(default_factory=dict)
+    lost: float = 0
+    notes: list[str] = field(default_factory=list)
+    namespace: dict[str, Any] = field(default_factory=dict)
 
 
 def reuse(*notebooks: str) -> None:
     """Load the functions saved in these notebooks, without running their demonstrations."""
-    functions: dict[str, Any] = {}
-    missing = []
+    everything = _Loaded()
     for name in notebooks:
-        if path := find_notebook(name):
-            functions |= _functions_in(path, functions)
-        else:
-            missing.append(name)
-    stems = {Path(name).stem for name in notebooks}
-    wanted = [key.name for key in cases.stored().values() if key.notebook in stems]
+        loaded = _load_notebook(name, everything.functions)
+        everything.functions |= loaded.functions
+        everything.findings |= loaded.findings
+        everything.notes += loaded.notes
     caller = inspect.currentframe().f_back  # type: ignore[union-attr]
-    caller.f_globals.update({name: _stub(name) for name in wanted} | functions)  # type: ignore[union-attr]
+    caller.f_globals.update(everything.functions)  # type: ignore[union-attr]
     if not mode.grading():
-        _report({name: functions.get(name) for name in wanted}, missing)
+        _report(everything)
 
 
-def find_notebook(name: str) -> Path | None:
-    """Return the saved copy of a lab notebook with most work in it, even if it was renamed."""
-    stem = Path(name).stem
-    exercises = {key.name for key in cases.stored().values() if key.notebook == stem}
-    copies = [
-        path
-        for path in sorted(Path().glob("*.ipynb"))
-        if path.stem.startswith(stem)
-        or (exercises and 2 * len(exercises & _defined(_code(path))) > len(exercises))
-    ]
-    if len(copies) < 2:
-        return copies[0] if copies else None
-    return max(copies, key=lambda path: (_work_done(path), path.stat().st_mtime))
+def _load_notebook(name: str, earlier: dict[str, Function]) -> _Loaded:
+    outline = outlines().get(Path(name).stem) or Outline(Path(name).stem, ())
+    exercises = [function for function in outline.by_function if function in cases.stored()]
+    loaded = _load_best(_copies(Path.cwd(), outline), earlier)
+    if not loaded:
+        loaded = _Loaded(notes=[f"`{name}` is not in this folder. Put your saved copy here."])
+    for exercise in exercises:
+        loaded.findings.setdefault(exercise, Finding(exercise, "not attempted"))
+    unready = [exercise for exercise in exercises if loaded.findings[exercise].state != "right"]
+    if unready and (solved := _load_best(_copies(Path(SOLUTIONS), outline), earlier)):
+        lent = {n: solved.functions[n] for n in unready if n in solved.functions}
+        loaded.functions |= lent
+        loaded.findings |= {n: solved.findings[n] for n in lent}
+        loaded.notes = [f"Taken from `{SOLUTIONS}/{name}`: `{'`, `'.join(lent)}`."]
+    for exercise in exercises:
+        loaded.functions.setdefault(exercise, _stub(exercise))
+    loaded.namespace.update(loaded.functions)
+    return loaded
 
 
-def _code(path: Path) -> list[Statement]:
-    try:
-        cells = json.loads(path.read_bytes())["cells"]
-        sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
-    return [statement for source in sources for statement in statements(source)]
+def _copies(folder: Path, outline: Outline) -> list[Copy]:
+    if location.course_folder() and not (folder / outline.filename).exists():
+        # The master of an earlier week lies in its own assignment's folder.
+        folder = next((p.parent for p in folder.glob(f"../*/{outline.filename}")), folder)
+    if outline.cells:
+        return StudentFolder.at_home(folder, list(outlines().values())).copies(outline.name)
+    # Nothing is known of this notebook but its name.
+    return StudentFolder(folder, folder.glob(outline.filename), [outline], 2**30).copies()
 
 
-def _defined(code: Iterable[Statement]) -> set[str]:
-    return {name for statement in code for name in statement.functions}
+def _load_best(copies: list[Copy], earlier: dict[str, Function]) -> _Loaded | None:
+    if not copies:
+        return None
+    copy, loaded = best_copy(copies, lambda each: _load(each, earlier), lambda each: each.lost)
+    if copy.name != copy.alignment.outline.filename:
+        loaded.notes.append(f"They come from `{copy.name}`, the saved copy with the most right.")
+    return loaded
 
 
-def _work_done(path: Path) -> int:
-    return len(_defined(statement for statement in _code(path) if not is_stub(statement)))
-
-
-def _functions_in(path: Path, earlier: dict[str, Any]) -> dict[str, Any]:
-    code = _code(path)
-    # A function defined inside a `with needs` block belongs to that demonstration.
-    names = _defined(s for s in code if not isinstance(s.node, ast.With))
-    unwanted = spoilers(code, names)
-    code = [statement for statement in code if statement not in unwanted]
-    namespace = {"__name__": "__main__", **earlier}
-    names |= set(cases.stored())
+def _load(copy: Copy, earlier: dict[str, Function]) -> _Loaded:
+    outline = copy.alignment.outline
+    steps = plan(copy.alignment, earlier)
+    runs = lasting_code(steps, outline)
+    code = [statement for run in runs for statement in run.statements]
+    # A function defined inside a block, such as `with needs(…)`, belongs to that demonstration.
+    names = {name for s in code if s.functions == s.binds for name in s.functions}
+    names |= {*outline.by_function, *earlier}
+    workspace = Workspace({"__name__": "__main__", **earlier})
+    run = DryRun(copy.alignment, workspace)
     with contextlib.redirect_stdout(io.StringIO()):
-        execute(needed(code, names), namespace)
-    return {name: namespace[name] for name in names if callable(namespace.get(name))}
+        unplanned = [each for each in runs if each not in steps]
+        run.follow([*unplanned, *steps], only=set(Dependencies(code).of(names)))
+    functions = {name: function for name in names if (function := workspace.function(name))}
+    return _Loaded(
+        functions | run.functions,
+        {finding.name: finding for finding in run.findings.values()},
+        points_lost(outline, {test: finding.fraction for test, finding in run.findings.items()}),
+        namespace=workspace.namespace,
+    )
 
 
 def _stub(name: str) -> Function:
@@ -87,17 +120,14 @@ def _stub(name: str) -> Function:
     return stub
 
 
-def _report(functions: dict[str, Function | None], missing: list[str]) -> None:
-    states = {
-        name: judge(function, cases.stored()[name]).state if function else "not attempted"
-        for name, function in functions.items()
-    }
-    right = sum(state == "right" for state in states.values())
-    lines = [f"Loaded your saved functions: {right} of {len(states)} pass their checks."]
-    lines += [f"`{name}` is not in this folder. Put your saved copy here." for name in missing]
-    for state, label in (("wrong", "Not right yet"), ("not attempted", "Not attempted")):
-        if names := [name for name in states if states[name] == state]:
-            lines.append(f"{label}: `{'`, `'.join(names)}`.")
-    if right < len(states):
+def _report(loaded: _Loaded) -> None:
+    findings = loaded.findings.values()
+    right = sum(finding.state == "right" for finding in findings)
+    lines = [f"Loaded your saved functions: {right} of {len(findings)} pass their checks."]
+    lines += loaded.notes
+    for state, heading in _LABELS.items():
+        if names := [finding.name for finding in findings if finding.state == state]:
+            lines.append(f"{heading}: `{'`, `'.join(names)}`.")
+    if right < len(findings):
         lines.append("After you mend one, save its notebook and run this cell again.")
-    messages.show("right" if right == len(states) and not missing else "info", "\n".join(lines))
+    messages.show("right" if right == len(findings) and right else "info", "\n".join(lines))

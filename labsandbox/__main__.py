@@ -28,12 +28,13 @@ import matplotlib.pyplot as plt
 import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
 
+from labkit.notebook.shell import make_shell
+from labsandbox.capture import Capture
 from labsandbox.confine import Walls
 from labsandbox.confine.adapting import adapt_libraries
 from labsandbox.confine.places import Places
 from labsandbox.confine.scratch import empty
 from labsandbox.session import Session
-from labsandbox.shell import Capture, make_shell
 from labsandbox.wire import Channel
 
 _PRELOADED = """

@@ -1,35 +1,33 @@
-"""Serving the grader's requests: run a cell, fetch a variable, call a function."""
+"""Serving the grader's requests: run a cell or a test, fetch a variable, call a function."""
 
-import ast
 import contextlib
+import numbers
 import sys
 import traceback
 from collections.abc import Callable
-from functools import partial
-from types import FunctionType
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy.testing
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
-from labkit.checking.trials import borrowed_variables
-from labkit.notebook.statements import parse
-from labsandbox.shell import Capture
-from labsandbox.wire import Channel, describe_error, rebuild_error
+from labkit.checking.trials import borrowed_variables, quietly
+from labkit.notebook.statements import statements
+from labkit.notebook.workspace import Workspace, remember
+from labsandbox.capture import Capture
+from labsandbox.wire import Channel, describe_error, is_plain, rebuild_error
 
-_ABSENT = object()
+_ASSERTIONS = dict(vars(numpy.testing))
 
 
 class Session:
     """One notebook's namespace. Nothing here is trusted: a student's code can change all of it."""
 
     def __init__(self, shell: InteractiveShell, channel: Channel, output_limit: int) -> None:
-        self._namespace = shell.user_ns
+        self._workspace = Workspace(shell.user_ns)
         self._channel = channel
-        self._compile: Any = shell.compile  # remembers `from __future__` imports
         self._output_limit = output_limit
-        self._replaced: list[tuple[dict[str, Any], str, Any, Any]] = []
 
     def serve(self) -> None:
         self._channel.send("done", None)
@@ -42,79 +40,78 @@ class Session:
 
     def run(self, name: str, source: str, skip: set[int], draw: bool) -> Any:
         """Run a cell one statement at a time, so that a failing line costs only itself."""
-        capture, errors = self._capture(draw), []
-        try:
-            body = parse(source).body
-        except SyntaxError as error:
-            return "", [], [("SyntaxError", error.msg, name, error.lineno or 0)]
-        steps: list[Callable[[], None]] = [
-            partial(self._execute, name, node, node is body[-1]) for node in body
-        ]
-        for index, action in enumerate([*steps, capture.show]):
-            if index in skip:
-                continue
+        capture, errors, code = self._capture(draw), [], statements(source)
+        remember(name, source)
+        for index in sorted({*range(len(code) + 1)} - skip):
+            if index == len(code) and not plt.get_fignums():
+                break
             self._channel.send("at", index)
             self._channel.receive()
             try:
-                action()
+                if index == len(code):
+                    capture.show()
+                elif (value := self._workspace.run(code[index], name)) is None:
+                    continue
+                elif draw and index == len(code) - 1:
+                    display(value)
             except MemoryError:
                 raise
             except BaseException as error:
-                errors.append(_report(error))
-        return capture.text.getvalue(), capture.figures, errors[:10]
+                errors.append((*_report(error), index))
+        return capture.text.getvalue(), capture.figures, errors[:50]
+
+    def test(self, source: str) -> float | None:
+        """Run a test as Jupyter would, and return the number that it ends in, if any."""
+        capture, value = self._capture(draw=False), None
+        vars(numpy.testing).update(_ASSERTIONS)
+        try:
+            for statement in statements(source):
+                value = self._workspace.evaluate(statement.node, "<test>")
+        finally:
+            capture.show()
+        return float(value) if isinstance(value, numbers.Real) and type(value) is not bool else None
 
     def fetch(self, name: str) -> tuple[str, Any]:
-        if name not in self._namespace:
+        if name not in self._workspace.namespace:
             return "absent", None
-        value = self._namespace[name]
-        return ("function", borrowed_variables(value)) if callable(value) else ("data", value)
+        value = self._workspace.namespace[name]
+        if callable(value):
+            return "function", borrowed_variables(value)
+        return "data", self._admitting_changes(value)
 
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         capture = self._capture(draw=False)
         try:
-            return self._namespace[name](*args, **kwargs)
+            with quietly():
+                return self._admitting_changes(self._workspace.namespace[name](*args, **kwargs))
         finally:
             capture.show()
 
-    def substitute(self, always: list[str], if_absent: list[str]) -> None:
+    def substitute(self, always: list[str], if_absent: list[str], uncover: list[str]) -> None:
         """Put back the student's own functions, then replace these by the grader's right ones."""
-        for namespace, name, stand_in, original in reversed(self._replaced):
-            if namespace.get(name) is stand_in:
-                del namespace[name]
-                if original is not _ABSENT:
-                    namespace[name] = original
-        self._replaced = []
-        for namespace in self._namespaces():
+        self._workspace.restore()
+        self._workspace.uncover(uncover)
+        for namespace in self._workspace.namespaces() if always or if_absent else ():
             for name in {*always, *(name for name in if_absent if name not in namespace)}:
-                stand_in = self._borrowed(name)
-                self._replaced.append((namespace, name, stand_in, namespace.get(name, _ABSENT)))
-                namespace[name] = stand_in
+                self._workspace.swap(namespace, name, self._borrowed(name, namespace.get(name)))
 
-    def _namespaces(self) -> list[dict[str, Any]]:
-        """Functions from earlier notebooks have globals of their own."""
-        found = {id(self._namespace): self._namespace}
-        for value in self._namespace.values():
-            if isinstance(value, FunctionType) and value.__module__ == "__main__":
-                found[id(value.__globals__)] = value.__globals__
-        return list(found.values())
+    def _admitting_changes(self, value: Any) -> Any:
+        if not is_plain(value):
+            self._channel.send("not plain")
+        return value
 
-    def _borrowed(self, name: str) -> Callable[..., Any]:
+    def _borrowed(self, name: str, own: Any = None) -> Callable[..., Any]:
         def stand_in(*args: Any, **kwargs: Any) -> Any:
             self._channel.send("borrow", name, args, kwargs)
             outcome, *details = self._channel.receive()
-            if outcome == "raised":
-                raise rebuild_error(*details)
-            return details[0]
+            if outcome == "done":
+                return details[0]
+            # Only plain data can be lent, and the student's own function may do the rest.
+            if outcome == "not plain" and own:
+                return own(*args, **kwargs)
+            raise rebuild_error(*details)
 
         return stand_in
-
-    def _execute(self, name: str, node: ast.stmt, last: bool) -> None:
-        if last and isinstance(node, ast.Expr):
-            value = eval(self._compile(ast.Expression(node.value), name, "eval"), self._namespace)
-            if value is not None:
-                display(value)
-        else:
-            exec(self._compile(ast.Module([node], []), name, "exec"), self._namespace)
 
     def _capture(self, draw: bool) -> Capture:
         capture = Capture(self._output_limit, draw)
@@ -127,7 +124,7 @@ def _report(error: BaseException) -> tuple[str, str, str, int]:
     """Return an error's kind and message, and the last cell and line that it passed through."""
     cell, line = "", 0
     for frame, number in traceback.walk_tb(error.__traceback__):
-        if frame.f_code.co_filename.startswith("<cell "):
+        if frame.f_code.co_filename.startswith(("<cell ", "<test>")):
             cell, line = frame.f_code.co_filename, number
     with contextlib.suppress(Exception):
         return *describe_error(error), cell, line

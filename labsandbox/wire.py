@@ -50,6 +50,17 @@ class Channel:
             raise Broken from error
 
 
+def is_plain(value: Any) -> bool:
+    """Whether `value` crosses the pipe as it is, rather than as something like it."""
+    if type(value) is dict:
+        return all(map(is_plain, value.items()))
+    if type(value) in _CONTAINERS.values():
+        return all(map(is_plain, value))
+    if type(value) is np.ndarray or isinstance(value, np.generic):
+        return value.dtype.kind in "biufcU"
+    return value is None or type(value) in (bool, int, float, complex, str, bytes)
+
+
 def describe_error(error: BaseException) -> tuple[str, str]:
     """Return the name of the nearest built-in class of `error`, and its message."""
     kind = next(cls for cls in type(error).__mro__ if cls.__module__ == "builtins")

@@ -43,6 +43,10 @@ class Assignment:
         return self._folder(self.coursedir.release_directory)
 
     @property
+    def archive(self) -> Path:
+        return self.release.with_name(f"{self.name}.zip")
+
+    @property
     def history(self) -> Path:
         return self.release.with_name(f"{self.name}.history")
 
@@ -71,10 +75,6 @@ class Assignment:
     def submitters(self) -> list[str]:
         """Return the ids of the students who have a folder in submitted/."""
         return _names_in(self.submitted(_ANY))
-
-    def earlier_cells(self) -> frozenset[str]:
-        """Return a fingerprint of every cell that has ever been released."""
-        return frozenset(self.history.read_text().split() if self.history.is_file() else ())
 
     def gradebook(self) -> Gradebook:
         from nbgrader.api import Gradebook

@@ -1,8 +1,14 @@
 """Writing files so that a killed process never leaves half of one."""
 
+import contextlib
+import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 
 Files = dict[str, bytes]
+GUIDE = Path("docs", "student-guide.md")
+# In a course folder: what is slow to make, and can be made again.
+CACHE = ".reglab-cache"
 _PACKAGE = Path(__file__).parent
 # What `reglab init` copies. A wheel carries it inside the package; a checkout is itself a course.
 STARTER = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent
@@ -22,3 +28,33 @@ def write_whole(path: Path, content: str | bytes) -> None:
 def write_all(folder: Path, files: Files) -> None:
     for name, content in files.items():
         write_whole(folder / name, content)
+
+
+def files_in(folder: Path, prefix: str = "") -> Files:
+    """Return a folder's files, less the litter."""
+    paths = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
+    return {
+        prefix + name.as_posix(): path.read_bytes()
+        for name, path in paths.items()
+        if not any(part.startswith((".", "__pycache__")) for part in name.parts)
+    }
+
+
+def mirror(folder: Path, files: Files) -> None:
+    """Make a generated folder hold these files and no others."""
+    write_all(folder, files)
+    for path in sorted(folder.rglob("*"), reverse=True):
+        if path.is_dir() and not path.is_symlink():
+            with contextlib.suppress(OSError):  # unless it is empty
+                path.rmdir()
+        elif path.relative_to(folder).as_posix() not in files:
+            path.unlink()
+
+
+def digest(pieces: Iterable[str | bytes]) -> str:
+    hasher = hashlib.sha256()
+    for piece in pieces:
+        data = piece.encode(errors="replace") if isinstance(piece, str) else piece
+        hasher.update(len(data).to_bytes(8))
+        hasher.update(data)
+    return hasher.hexdigest()

@@ -1,8 +1,10 @@
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+import toy
 from classroom import Marked, Work, configure
 from labutils.authoring.build import build
 from labutils.course.folder import init_course, open_course
@@ -22,7 +24,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
-    """A course with its release. Copy it before changing anything."""
+    """The lab, with its release. Copy it before changing anything."""
     assignment = init_course(tmp_path_factory.mktemp("built"))
     build(assignment, solutions=False)
     return assignment
@@ -30,7 +32,7 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def course(built, tmp_path):
-    """A built course that a test may change."""
+    """A built copy of the lab that a test may change."""
     return open_course(shutil.copytree(built.root, tmp_path / "course"))
 
 
@@ -45,16 +47,14 @@ def work(masters):
     return Work(masters)
 
 
-@pytest.fixture(scope="session")
-def grader(built, tmp_path_factory):
-    """One warm grader, with a short time limit."""
-    root = shutil.copytree(built.root, tmp_path_factory.mktemp("warm") / "course")
-    with Grader(configure(open_course(root), "c.Limits.cell_seconds = 4"), jobs=1) as warm:
+@contextmanager
+def warm_grader(assignment, tmp_path_factory, seconds):
+    root = shutil.copytree(assignment.root, tmp_path_factory.mktemp("warm") / "course")
+    with Grader(configure(open_course(root), f"c.Limits.cell_seconds = {seconds}"), jobs=1) as warm:
         yield warm
 
 
-@pytest.fixture(scope="session")
-def mark(grader, tmp_path_factory):
+def marking_with(grader, tmp_path_factory):
     """Mark files, a Work or a folder as one submission, with no gradebook involved."""
 
     def mark_submission(files):
@@ -65,3 +65,39 @@ def mark(grader, tmp_path_factory):
         return Marked(result)
 
     return mark_submission
+
+
+@pytest.fixture(scope="session")
+def grader(built, tmp_path_factory):
+    with warm_grader(built, tmp_path_factory, 4) as warm:
+        yield warm
+
+
+@pytest.fixture(scope="session")
+def mark(grader, tmp_path_factory):
+    return marking_with(grader, tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def built_sums(tmp_path_factory):
+    """The toy course, with self-checks and its release. Copy it before changing anything."""
+    assignment = toy.hinted_course(tmp_path_factory.mktemp("sums"))
+    build(assignment, solutions=False)
+    return assignment
+
+
+@pytest.fixture
+def sums(built_sums, tmp_path):
+    return open_course(shutil.copytree(built_sums.root, tmp_path / "sums"))
+
+
+@pytest.fixture
+def solved(built_sums):
+    """A student's two toy notebooks, with every answer right."""
+    return toy.work_on(built_sums, **toy.RIGHT)
+
+
+@pytest.fixture(scope="session")
+def mark_sums(built_sums, tmp_path_factory):
+    with warm_grader(built_sums, tmp_path_factory, 2) as warm:
+        yield marking_with(warm, tmp_path_factory)

@@ -5,15 +5,15 @@ import json
 from base64 import b85decode, b85encode
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from pathlib import Path
 from typing import Any
 from zlib import compress, decompress
 
 import numpy as np
 
+from labkit import location
 from labkit.checking.matchers import Target
 
-FILENAME = "cases.json"
+ENDING = ".cases.json"
 
 
 @dataclass(frozen=True)
@@ -85,9 +85,8 @@ def loads(text: str) -> dict[str, Key]:
 @cache
 def stored() -> dict[str, Key]:
     """Return the public keys. Only the copy of the kit that is built for students has any."""
-    kit = Path(__file__).parents[1]
     keys: dict[str, Key] = {}
-    for path in [*kit.glob(FILENAME), *sorted(kit.glob("released/*.cases.json"))]:
+    for path in location.released_files(f"*{ENDING}"):
         keys |= loads(path.read_text(encoding="utf-8"))
     return keys
 

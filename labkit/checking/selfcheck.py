@@ -1,17 +1,21 @@
 """`check`, `needs` and `progress`: what a student sees of the self-check."""
 
 import inspect
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import takewhile
+from pathlib import Path, PurePath
 from typing import Any
 
-from labkit import messages, mode
+from labkit import location, messages, mode
 from labkit.checking import cases, diagnosis
-from labkit.checking.judging import Verdict, judge
-from labkit.checking.trials import Function, global_names, unattempted
+from labkit.checking.findings import Finding, examine, first_obstacle
+from labkit.checking.trials import Function, unattempted
+from labkit.notebook.copies import StudentFolder
+from labkit.notebook.outline import Outline
+from labkit.notebook.release import outlines
 
-__all__ = ["check", "first_unready", "headline", "needs", "progress", "unattempted", "verdicts"]
+_RUN_ALL = "Choose Run > Run All Cells, and Python will know your answers again."
 
 
 def check(function: Function) -> None:
@@ -26,18 +30,13 @@ def check(function: Function) -> None:
         )
         return
     name = _exercise_name(function, _callers_globals())
-    key = cases.stored().get(name)
-    if key is None:
-        where = "" if cases.stored() else " Use the labkit folder that came with the notebooks."
-        messages.show("info", f"There is no self-check for `{name}` here.{where}")
+    if name not in cases.stored():
+        messages.show("info", f"There is no self-check for `{name}` here. {_why_no_cases()}")
         return
-    verdict = judge(function, key)
-    # An earlier mistake would make this function's own hint misleading.
-    upstream = verdict.state == "wrong" and first_unready(_exercises_called(function))
-    text = f"{headline(name, verdict)}\n{upstream or verdict.message}".strip()
-    messages.show(verdict.state, text)
-    if mode.validating() and verdict.state != "right":
-        raise AssertionError(text)
+    finding = examine(name, function)
+    messages.show(finding.kind, finding.text)
+    if mode.validating() and finding.state != "right":
+        raise AssertionError(finding.text)
 
 
 @contextmanager
@@ -47,7 +46,7 @@ def needs(*functions: Function) -> Iterator[None]:
         yield
     except Exception as error:
         stub = unattempted(error)
-        reason = first_unready(functions) or (stub and _not_written(stub))
+        reason = first_unready(functions) or (stub and Finding(stub, "not attempted").as_obstacle)
         if not reason:
             raise
         detail = "" if stub else f"\nThe cell stopped with {diagnosis.error_line(error)}"
@@ -59,74 +58,63 @@ def needs(*functions: Function) -> Iterator[None]:
 
 def first_unready(functions: Iterable[Function]) -> str | None:
     """Return a sentence about the first function that is unattempted or fails its self-check."""
-    if mode.grading():
-        return None
-    for function in functions:
-        key = cases.stored().get(getattr(function, "__name__", ""))
-        if key is None:
-            continue
-        verdict = judge(function, key)
-        if verdict.state == "not attempted":
-            return _not_written(verdict.waiting_for or key.name)
-        if verdict.state == "wrong":
-            return first_unready(_exercises_called(function)) or (
-                f"This uses {_located(key.name)}, which does not pass its own check yet. "
-                "Mend that first."
-            )
-    return None
-
-
-def headline(name: str, verdict: Verdict) -> str:
-    if verdict.waiting_for:
-        return f"`{name}` is waiting for {_located(verdict.waiting_for)}."
-    return f"`{name}` is {'not right yet' if verdict.state == 'wrong' else verdict.state}."
-
-
-def verdicts(namespace: dict[str, Any], notebook: str) -> dict[str, Verdict]:
-    """Judge every exercise of one notebook, as `namespace` defines them."""
-    undefined = Verdict("not attempted", seen="It is not defined: run its cell.")
-    return {
-        name: judge(namespace[name], key) if name in namespace else undefined
-        for name, key in cases.stored().items()
-        if key.notebook == notebook
-    }
+    named = ((getattr(function, "__name__", ""), function) for function in functions)
+    obstacle = None if mode.grading() else first_obstacle(named)
+    return obstacle.as_obstacle if obstacle else None
 
 
 def progress() -> None:
     """Show how each exercise in this notebook stands."""
-    namespace = _callers_globals()
-    # Earlier notebooks' functions are present too, so this notebook is the last one seen.
-    seen = [key.notebook for name, key in cases.stored().items() if name in namespace]
-    if mode.grading() or not seen:
+    if mode.grading():
         return
-    results = verdicts(namespace, max(seen))
-    right = sum(verdict.state == "right" for verdict in results.values())
-    lines = [
-        f"{right} of {len(results)} exercises are right.",
-        *(f"{messages.sign(v.state)} {headline(name, v)}" for name, v in results.items()),
-        "The written answers are marked by a person. Remember to save the notebook.",
+    namespace = _callers_globals()
+    if not (outline := _this_notebook(namespace)):
+        why = f"No answer has run since Python started.\n{_RUN_ALL}"
+        messages.show("info", why if outlines() else f"There are no self-checks. {_why_no_cases()}")
+        return
+    names = [name for name in outline.by_function if name in cases.stored()]
+    findings = {n: examine(n, namespace[n]) for n in names if callable(namespace.get(n))}
+    saved = _saved_answers(outline) if len(findings) < len(names) else set()
+    unrun = saved.intersection(names) - findings.keys()
+    right = sum(finding.state == "right" for finding in findings.values())
+    lines = [f"{right} of {len(names)} exercises are right."]
+    if unrun:
+        lines = ["Your work is saved, but not all of it has run since Python started.", _RUN_ALL]
+    for name in names:
+        finding = findings.get(name, Finding(name, "not attempted"))
+        said = f"`{name}` is saved, but has not run." if name in unrun else finding.headline
+        lines.append(f"{messages.sign('info' if name in unrun else finding.kind)} {said}")
+    lines.append("The written answers are marked by a person. Remember to save the notebook.")
+    messages.show("right" if right == len(names) else "info", "\n".join(lines))
+
+
+def _this_notebook(namespace: dict[str, Any]) -> Outline | None:
+    """Go by the file's name where Jupyter or VS Code gives it, or else by the answers defined."""
+    path = namespace.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", "")
+    named = [o for name, o in outlines().items() if PurePath(path).name.startswith(name)]
+    # Functions loaded from an earlier notebook have globals of their own.
+    answered = [
+        outline
+        for outline in outlines().values()
+        for name in outline.by_function
+        if name in namespace and getattr(namespace[name], "__globals__", None) is namespace
     ]
-    messages.show("right" if right == len(results) else "info", "\n".join(lines))
+    return max(named, key=lambda o: len(o.name), default=None) or next(reversed(answered), None)
 
 
-def _not_written(name: str) -> str:
-    return (
-        f"This needs {_located(name)}, which is not attempted yet. Write it, then run this again."
-    )
+def _saved_answers(outline: Outline) -> set[str]:
+    copies = StudentFolder.at_home(Path.cwd(), list(outlines().values())).copies(outline.name)
+    return {
+        name
+        for name, index in outline.by_function.items()
+        if copies and copies[0].alignment.is_attempted(index)
+    }
 
 
-def _located(name: str) -> str:
-    key = cases.stored().get(name)
-    return f"`{name}` (in {key.notebook})" if key else f"`{name}`"
-
-
-def _exercises_called(function: Function) -> list[Function]:
-    """Return the earlier exercises' functions that `function` names."""
-    if not hasattr(function, "__code__"):
-        return []
-    named, namespace = global_names(function.__code__), function.__globals__
-    earlier = takewhile(lambda name: name != function.__name__, cases.stored())
-    return [namespace[name] for name in earlier if name in named and name in namespace]
+def _why_no_cases() -> str:
+    if location.course_folder():
+        return "In a master, `check` uses the last build: run `reglab build`, and restart Python."
+    return "" if cases.stored() else "Use the labkit folder that came with the notebooks."
 
 
 def _exercise_name(function: Function, namespace: dict[str, Any]) -> str:

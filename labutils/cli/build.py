@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from labutils.assignment import Assignment
-from labutils.cli.console import progress, say, short
+from labutils.cli.console import listing, progress, say, short
 from labutils.cli.options import AssignmentName, chosen
 from labutils.errors import LabError
 
@@ -22,16 +22,25 @@ def command(
 
 def build(assignment: Assignment, solutions: bool = True) -> None:
     from labutils.authoring import build as building
+    from labutils.authoring.consistency import disagreements
 
     with assignment.lock(), progress("Building"):
-        archive = building.build(assignment, solutions)
-    say(f"The model answers earn every automatic point. Give students {short(archive)}.")
+        release = building.build(assignment, solutions)
+    listing("Left out of the release:", release.left_out.items())
+    listing("These lines disagree with the masters:", disagreements(assignment, release.masters))
+    say(f"The model answers earn every automatic point. Give students {short(assignment.archive)}.")
 
 
 def _check(assignment: Assignment) -> None:
     from labutils.authoring.build import drifted
+    from labutils.authoring.consistency import disagreements
+    from labutils.authoring.release import student_files
 
-    if paths := drifted(assignment):
+    release = student_files(assignment)
+    if paths := drifted(assignment, release):
         names = ", ".join(map(short, paths))
         raise LabError(f"These do not match source/: {names}. Run `reglab build`.")
+    if lines := disagreements(assignment, release.masters):
+        listing("These lines disagree with the masters:", lines)
+        raise LabError("Mend the lines above, then run `reglab build`.")
     say("release/ and solutions/ match source/.")

@@ -48,11 +48,11 @@ def grade(
         raise LabError(f"There is nothing to grade in {where}. Run `reglab collect` first.")
     students = list(dict.fromkeys(students or everyone))
     with assignment.lock(), Grader(assignment, trust=trust, jobs=jobs) as grader:
-        marks = Marks(grader)
         due = students if force else grader.outdated(students)
         with progress("Grading") as advance:
             for done, _ in enumerate(grader.grade(due), 1):
                 advance(done, len(due))
         say(f"Graded {len(due)}; {len(students) - len(due)} unchanged.")
-        summarise(marks, refreshed(assignment, marks.grades(students)))
+        with Marks(assignment, grader.masters) as marks:
+            summarise(marks, refreshed(assignment, marks.charged(marks.grades(students))))
     say(f"Feedback is in {short(assignment.feedback('STUDENT') / PAGE)}.")

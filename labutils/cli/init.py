@@ -6,9 +6,15 @@ from typing import Annotated
 import typer
 
 
-def command(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    weekly: Annotated[
+        bool, typer.Option("--weekly", help="Set each notebook as an assignment of its own.")
+    ] = False,
+) -> None:
     """Make a new course folder."""
     from labutils.course.folder import init_course
 
-    init_course(folder)
-    typer.echo(f"Made a course in {folder}. Change to it, then run `reglab build`.")
+    first = init_course(folder, weekly)
+    build = f"reglab build --assignment {first.name}" if weekly else "reglab build"
+    typer.echo(f"Made a course in {folder}. Change to it, then run `{build}`.")

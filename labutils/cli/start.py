@@ -18,16 +18,17 @@ def command(
     assignment: AssignmentName = None,
 ) -> None:
     """Open JupyterLab on a student's working copy. Work already there is never overwritten."""
-    from labutils.authoring.release import kit, student_notebooks
+    from labutils.authoring.release import student_files
     from labutils.course.folder import CONFIG, open_course
-    from labutils.grading.master_reader import read_masters
 
     opened = open_course(Path.cwd() if Path(CONFIG).is_file() else STARTER, assignment)
-    masters = read_masters(opened.source, opened.config)
-    files = student_notebooks(opened) | kit(opened, masters)
-    write_all(folder, {n: data for n, data in files.items() if not (folder / n).exists()})
+    release = student_files(opened)
+    files = release.notebooks | release.beside
+    # The kit is nobody's work, and half of an old one would not run.
+    fresh = [name for name in files if name.startswith("labkit/") or not (folder / name).exists()]
+    write_all(folder, {name: files[name] for name in fresh})
     say(f"Your working copy is in {short(folder)}.")
     if launch:
-        first = min(name for name in files if name.endswith(".ipynb"))
+        first = min(release.notebooks)
         jupyter = [sys.executable, "-m", "jupyterlab", "--allow-root", first]
         sys.exit(subprocess.call(jupyter, cwd=folder))

@@ -17,11 +17,9 @@ if TYPE_CHECKING:
 def current_marks(assignment: Assignment) -> Iterator[tuple["Marks", list["StudentGrade"]]]:
     """Read the marks as they are now, refreshing the feedback pages on the way."""
     from labutils.course.marks import Marks
-    from labutils.grading.grader import Grader
     from labutils.reports.feedback import refreshed
 
-    with assignment.lock(), Grader(assignment) as grader:
-        marks = Marks(grader)
+    with assignment.lock(), Marks(assignment) as marks:
         with progress("Reading marks"):
             grades = list(refreshed(assignment, marks.grades()))
         yield marks, grades

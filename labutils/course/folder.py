@@ -1,6 +1,6 @@
 """Making a course folder, and opening its assignments."""
 
-import shutil
+import re
 from pathlib import Path
 
 from jupyter_core.paths import jupyter_config_path
@@ -9,11 +9,10 @@ from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
 
 from labutils.assignment import Assignment, assignments_in
 from labutils.errors import LabError
-from labutils.files import STARTER
+from labutils.files import GUIDE, STARTER, files_in, write_all
 
 LAB = "regression"
 CONFIG = "nbgrader_config.py"
-LITTER = shutil.ignore_patterns(".*", "__pycache__", "*.zip")
 
 
 def open_assignments(root: Path) -> list[Assignment]:
@@ -48,15 +47,23 @@ def open_course(root: Path, name: str | None = None) -> Assignment:
     return found[name]
 
 
-def init_course(root: Path) -> Assignment:
-    """Make a new course in `root`, which must be missing or empty."""
+def init_course(root: Path, weekly: bool = False) -> Assignment:
+    """Make a new course in `root`, which must be missing or empty. Return its first assignment."""
     if root.is_file() or any(path.name not in (".git", ".venv") for path in root.glob("*")):
         raise LabError(f"{root} is not empty. Give `reglab init` a new folder.")
-    for folder in (f"source/{LAB}", "data"):
-        shutil.copytree(STARTER / folder, root / folder, ignore=LITTER)
-    shutil.copyfile(STARTER / CONFIG, root / CONFIG)
-    shutil.copyfile(Path(__file__).parent / "templates" / "gitignore", root / ".gitignore")
-    return open_course(root)
+    templates = Path(__file__).parent / "templates"
+    config = (STARTER / CONFIG).read_text(encoding="utf-8")
+    files = files_in(STARTER / "data", "data/") | {
+        GUIDE.as_posix(): (STARTER / GUIDE).read_bytes(),
+        ".gitignore": (templates / "gitignore").read_bytes(),
+    }
+    for week, master in enumerate(sorted((STARTER / "source" / LAB).glob("[0-9]*.ipynb")), 1):
+        files[f"source/{LAB}{f'-{week}' * weekly}/{master.name}"] = master.read_bytes()
+    if weekly:
+        weeks = (templates / "weekly").read_text(encoding="utf-8")
+        config = re.sub(r"(?ms)^# The due date.*?\n\n", lambda _: f"{weeks}\n", config, count=1)
+    write_all(root, files | {CONFIG: config.encode()})
+    return open_assignments(root)[0]
 
 
 def _read_config(root: Path) -> Config:

@@ -1,33 +1,80 @@
-"""Reading each student's grade from the gradebook, with late penalties brought up to date."""
+"""Reading each student's marks from the gradebook. Reading changes nothing."""
 
+import contextlib
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 
-from nbgrader.api import Student
+from nbgrader.api import MissingEntry, Student
 from sqlalchemy import select
 
+from labutils.assignment import Assignment
 from labutils.course.deadline import DAY
-from labutils.course.lateness import Late, Lateness
-from labutils.grading.grader import Grader
-from labutils.grading.results import QuestionResult, State
-from labutils.grading.scoring.wording import ungraded_items
-from labutils.grading.store.gradebook_rows import SubmissionRows
+from labutils.course.lateness import Lateness
+from labutils.errors import LabError
+from labutils.grading.master import Master
+from labutils.grading.master_reader import read_masters
+from labutils.grading.results import QuestionResult, State, ungraded_items
+from labutils.grading.spec_reader import question_digests
+from labutils.grading.store.freshness import why_unusable
+from labutils.grading.store.gradebook_rows import GradebookRows, SubmissionRows
 from labutils.grading.store.lms_identity import read_identity
-from labutils.grading.store.saved_result import read_saved
+from labutils.grading.store.saved_result import read_saved, saved_path
 from labutils.reports.student_grade import QuestionMark, Status, StudentGrade
 
 
 class Marks:
-    def __init__(self, grader: Grader) -> None:
-        self._grader, self.assignment = grader, grader.assignment
-        self.items = [item for m in grader.masters for item in ungraded_items(m).values()]
-        self.max_score = sum(item.points for item in self.items)
-        gradebook = grader.rows.gradebook
-        roster = gradebook.db.execute(select(Student.id, Student.first_name, Student.last_name))
+    """The marks as they were last graded, whatever has happened in source/ since. Use `with`."""
+
+    def __init__(self, assignment: Assignment, masters: list[Master] | None = None) -> None:
+        self.assignment, self.masters = assignment, masters or []
+        with contextlib.suppress(LabError):  # a master may be half way through an edit
+            self.masters = masters or read_masters(assignment.source, assignment.config)
+        self._tests = question_digests(assignment.root, self.masters)
+        self.gradebook = assignment.gradebook()
+        roster = self.gradebook.db.execute(
+            select(Student.id, Student.first_name, Student.last_name)
+        )
         self._names = {student: " ".join(filter(None, names)) for student, *names in roster}
-        due = gradebook.find_assignment(self.assignment.name).duedate
-        self.lateness = Lateness(self.assignment, due, self._names)
+        self._rows, due = None, None
+        with contextlib.suppress(MissingEntry):
+            due = self.gradebook.find_assignment(assignment.name).duedate
+            self._rows = GradebookRows(self.gradebook, assignment.name)
+        self.lateness = Lateness(assignment, due, self._names)
+
+    def __enter__(self) -> "Marks":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.gradebook.close()
+
+    @cached_property
+    def items(self) -> list[QuestionResult]:
+        """The questions that were graded last; before any grading, those in the masters."""
+        assignment = self.assignment
+        paths = {student: saved_path(assignment, student) for student in assignment.submitters()}
+        graded = [student for student, path in paths.items() if path.is_file()]
+        latest = max(graded, key=lambda student: paths[student].stat().st_mtime_ns, default=None)
+        if latest and (saved := read_saved(assignment, latest)):
+            return saved.items
+        masters = self.masters or read_masters(assignment.source, assignment.config)
+        return [item for master in masters for item in ungraded_items(master).values()]
+
+    @property
+    def max_score(self) -> float:
+        return sum(item.points for item in self.items)
+
+    def charged(self, grades: Iterable[StudentGrade]) -> Iterator[StudentGrade]:
+        """Pass grades through, copying their late penalties into the gradebook."""
+        for grade in grades:
+            if (
+                self._rows
+                and grade.score is not None
+                and (rows := self._rows.read(grade.student_id))
+            ):
+                self._rows.set_penalties(rows, grade.penalties)
+            yield grade
 
     def grades(self, students: Iterable[str] | None = None) -> Iterator[StudentGrade]:
         """Yield these students; by default, everyone who handed in or is on nbgrader's roster."""
@@ -41,8 +88,11 @@ class Marks:
         nothing = StudentGrade(student, Status.MISSING, self.max_score, identity=identity)
         if not self.assignment.submitted(student).is_dir():
             return nothing
-        record, entry = read_saved(self.assignment, student), self._grader.rows.read(student)
-        stale = self._grader.why_stale(student, record, entry)
+        record = read_saved(self.assignment, student)
+        entry = self._rows.read(student) if self._rows else None
+        stale = why_unusable(self.assignment, student, record, entry, self._tests)
+        if record and _points(record.items) != _points(self.items):
+            stale = stale or "others have since been graded on different questions"
         if stale or not record or not entry:
             note = f"{stale}; run `reglab grade`"
             return replace(nothing, status=Status.NEEDS_ATTENTION, note=note)
@@ -61,7 +111,11 @@ class Marks:
         late = self.lateness.of(student, identity, entry, record.version)
         if late.problem:
             return replace(found, status=Status.NEEDS_ATTENTION, note=late.problem)
-        penalty = self._charge(student, entry, lines, late)
+        # The penalty depends on manual marks too, so it is worked out afresh each time.
+        scores = dict.fromkeys((line.item.notebook for line in lines), 0.0)
+        for line in lines:
+            scores[line.item.notebook] += line.score or 0
+        penalties = {n: self.lateness.penalty(student, score, late) for n, score in scores.items()}
         notes = [f"{name} was not handed in" for name in record.absent]
         notes += filter(None, [late.note])
         if changed := [line.item.name for line in lines if line.waiting and line.by_hand]:
@@ -69,22 +123,15 @@ class Marks:
         return replace(
             found,
             status=Status.NEEDS_MARKING if any(line.waiting for line in lines) else Status.GRADED,
-            score=round(sum(line.score or 0 for line in lines) - penalty, 2),
+            score=round(sum(scores.values()) - sum(penalties.values()), 2),
             note="; ".join(notes),
             days_late=math.ceil(late.seconds / DAY),
-            penalty=penalty,
+            penalties=penalties,
         )
 
-    def _charge(
-        self, student: str, entry: SubmissionRows, lines: tuple[QuestionMark, ...], late: Late
-    ) -> float:
-        """The penalty depends on manual marks too, so it is worked out afresh each time."""
-        penalties = {}
-        for notebook in entry.notebooks:
-            score = sum(line.score or 0 for line in lines if line.item.notebook == notebook)
-            penalties[notebook] = self.lateness.penalty(student, score, late)
-        self._grader.rows.set_penalties(entry, penalties)
-        return sum(penalties.values())
+
+def _points(items: list[QuestionResult]) -> dict[str, float]:
+    return {item.key: item.points for item in items if item.points}
 
 
 def _line(item: QuestionResult, entry: SubmissionRows) -> QuestionMark:

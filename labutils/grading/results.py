@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from labutils.grading.master import Master, Role
+
 
 class State(StrEnum):
     RIGHT = "right"
@@ -45,4 +47,24 @@ class Result:
     problems: dict[str, str] = field(default_factory=dict)
     absent: list[str] = field(default_factory=list)  # notebooks that were not handed in
     notes: list[str] = field(default_factory=list)
-    notebooks: dict[str, str] = field(default_factory=dict)
+    notebooks: dict[str, str] = field(default_factory=dict)  # the marker's copies
+
+
+def ungraded_items(master: Master) -> dict[int, QuestionResult]:
+    """Return a result with no score for each graded cell."""
+    return {
+        index: QuestionResult(
+            notebook=master.name,
+            cell=cell.grade_id,
+            name=master.question_name(index),
+            points=cell.points,
+            manual=cell.role is Role.MANUAL,
+            section=cell.section,
+            state=State.NOT_GRADED,
+            answer_cells=tuple(
+                master.cells[i].grade_id for i in master.subjects.get(index, [index])
+            ),
+        )
+        for index in master.questions.values()
+        for cell in [master.cells[index]]
+    }

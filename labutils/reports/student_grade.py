@@ -37,10 +37,14 @@ class StudentGrade:
     note: str = ""
     lines: tuple[QuestionMark, ...] = ()
     days_late: int = 0
-    penalty: float = 0
+    penalties: dict[str, float] = field(default_factory=dict)  # by notebook
     # Notebooks that could not be graded, and why.
     problems: dict[str, str] = field(default_factory=dict)
     repairs: tuple[str, ...] = ()
+
+    @property
+    def penalty(self) -> float:
+        return sum(self.penalties.values())
 
     @property
     def auto_score(self) -> float | None:

@@ -102,7 +102,7 @@ def test_the_exchange_carries_the_kit_the_work_and_the_feedback(course, work, tm
     run(course.root, "nbgrader", "release_assignment", "regression")
     run(home, "nbgrader", "fetch_assignment", "regression")
     notebook = f"regression/{FIRST}.ipynb"
-    assert (home / "regression/labkit/cases.json").is_file()
+    assert (home / "regression/labkit/released/regression.cases.json").is_file()
     assert "VALIDATION FAILED ON 14 CELL" in run(home, "nbgrader", "validate", notebook).stdout
     for name, content in work.files().items():
         (home / "regression" / name).write_bytes(content)

@@ -1,179 +1,225 @@
-"""Handing in, as a student does it: from a folder of saved notebooks."""
+"""Handing in, as a student does it: from an untidy folder of saved notebooks."""
 
+import json
 import re
 import shutil
-import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
-import nbformat
 import pytest
 
-from labkit import handin, mode
-from labkit.checking import cases
-from labutils.exercises.regression.catalogue import EXERCISES
+import toy
+from classroom import run
+from labkit import mode
+from labutils.files import write_all
 
-ROOT = Path(__file__).parents[2]
-SOURCE = ROOT / "source" / "regression"
-FIRST, SECOND, THIRD = handin.NOTEBOOKS
-SOLUTION = re.compile(r"### BEGIN SOLUTION.*?### END SOLUTION", re.DOTALL)
-
-Capture = pytest.CaptureFixture[str]
-
-
-@pytest.fixture(scope="module")
-def public_cases() -> str:
-    return cases.dumps([exercise.public_key() for exercise in EXERCISES.values()])
+ARCHIVE = "sums-hand-in.zip"
+ALL_RIGHT = "Every check passes"
+WRONG = "def double(x):\n    return 3 * x"
+PREPARE = "from labkit import handin; handin.prepare({})"
+REUSE = "import labkit; labkit.reuse('one.ipynb'); print(double(5))"
 
 
-@pytest.fixture(autouse=True)
-def in_a_students_folder(
-    tmp_path: Path, monkeypatch: pytest.MonkeyPatch, public_cases: str
-) -> None:
-    folder = tmp_path / "my régression lab"
-    for part in ("labkit", "data"):
-        shutil.copytree(ROOT / part, folder / part)
-    (folder / "labkit" / cases.FILENAME).write_text(public_cases, encoding="utf-8")
-    monkeypatch.chdir(folder)
-    monkeypatch.delenv(mode.VARIABLE, raising=False)
-    monkeypatch.delenv("NBGRADER_EXECUTION", raising=False)
+@pytest.fixture
+def home(built_sums, tmp_path):
+    return Path(shutil.copytree(built_sums.release, tmp_path / "my läb"))
 
 
-def save(name: str, blank: bool = False, edits: dict[str, str] | None = None) -> Path:
-    """Save a student's copy of a master, solved or blank, with some cells replaced by id."""
-    notebook = nbformat.read(SOURCE / name, as_version=4)
-    for cell in notebook.cells:
-        cell.source = cell.source.partition("### BEGIN HIDDEN TESTS")[0]
-        if blank and cell.metadata.get("nbgrader", {}).get("solution"):
-            stub = SOLUTION.sub("raise NotImplementedError()", cell.source)
-            cell.source = stub if cell.cell_type == "code" else "YOUR ANSWER HERE"
-        cell.source = (edits or {}).get(cell.id, cell.source)
-    nbformat.write(notebook, name)
-    return Path(name)
+def python(home, *arguments, **environment):
+    return run(home, sys.executable, *arguments, check=False, **environment)
 
 
-def packed() -> dict[str, bytes]:
-    with zipfile.ZipFile(handin.ARCHIVE) as archive:
+def hand_in(home, files, *options):
+    write_all(home, files if isinstance(files, dict) else files.files())
+    return python(home, "-m", "labkit", *options)
+
+
+def packed(home):
+    with zipfile.ZipFile(home / ARCHIVE) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def test_finished_work_passes_and_is_packed_unchanged(capsys: Capture) -> None:
-    saved = {name: save(name).read_bytes() for name in handin.NOTEBOOKS}
-    handin.prepare()
-    assert capsys.readouterr().out.count("Every check passes") == 3
-    assert packed() == saved
+def test_finished_work_passes_and_is_packed_unchanged(home, solved):
+    done = hand_in(home, solved, "--strict")
+    assert (done.stdout.count(ALL_RIGHT), done.returncode) == (2, 0)
+    assert packed(home) == solved.files()
 
 
-def test_blank_work_is_listed_and_still_packed(capsys: Capture) -> None:
-    for name in handin.NOTEBOOKS:
-        save(name, blank=True)
-    handin.prepare()
-    report = capsys.readouterr().out
-    assert report.count("Written question not answered") == 10
-    for unfinished in ("polyFeatureGen", "lassoWeights", "myStoppingCdf", "residual plots"):
-        assert re.search(f"Not attempted: .*{unfinished}", report)
-    assert "Error in" not in report
-    assert tuple(packed()) == handin.NOTEBOOKS
+def test_blank_work_is_listed_and_still_packed(home):
+    done = hand_in(home, {})
+    assert done.returncode == 0
+    assert done.stdout.count("Written question not answered") == 2
+    assert "Not attempted: double, quadruple" in done.stdout
+    assert "Error" not in done.stdout
+    assert list(packed(home)) == ["one.ipynb", "two.ipynb"]
+    assert hand_in(home, {}, "--strict").returncode == 1
 
 
-def test_wrong_answers_and_broken_cells_are_named(capsys: Capture) -> None:
-    edits = {
-        "ml-weightedBasis": "def weightedBasis(theta, w):\n    return theta",
-        "ml-sigmoidFeatureGen": "def sigmoidFeatureGen(x, mu, s)\n    return x",
-        "ml-radial-width": "  ",
+def test_backups_and_drafts_are_all_packed_and_none_displaces_the_work(
+    home, solved, built_sums, mark_sums
+):
+    extra = "".join(f"\ndef draft{number}(): pass" for number in range(9))
+    old = toy.work_on(built_sums, double=WRONG + extra, quadruple=toy.RIGHT["quadruple"])
+    drafts = toy.notebook([toy.new_cell(f"{WRONG}\ndef quadruple(x): pass{extra}")])
+    solved["octuple"] += f"\n{toy.RIGHT['double']}\n{toy.RIGHT['quadruple']}{extra}"
+    files = solved.files() | {"one-Copy1.ipynb": old.files()["one.ipynb"], "Untitled.ipynb": drafts}
+    private = {"diary.ipynb": toy.notebook([toy.text("Private.")]), "tax.pdf": b"%PDF"}
+    done = hand_in(home, files | private | {"solutions/one.ipynb": files["one.ipynb"]}, "--strict")
+    assert done.returncode == 0
+    assert packed(home) == files
+    marked = mark_sums(packed(home))
+    assert (marked.lost, marked.items["why"].answer) == ({}, toy.RIGHT["why"])
+    said = python(home, "-c", REUSE).stdout
+    assert "2 of 2 pass" in said and said.endswith("10\n")
+
+
+def test_the_student_is_told_when_another_copy_counts(home, solved):
+    final = solved.files()["one.ipynb"]
+    solved["double"] = WRONG
+    said = hand_in(home, solved.files() | {"final.ipynb": final}).stdout
+    assert "one.ipynb, from final.ipynb" in said and said.count(ALL_RIGHT) == 2
+    assert "They come from `final.ipynb`" in python(home, "-c", REUSE).stdout
+
+
+def test_helpers_and_pictures_are_packed(home, solved, mark_sums):
+    solved["double"] = "from helpers import twice\ndef double(x):\n    return twice(x)"
+    solved["why"] = "See ![](figs/my%20plot.png)."
+    files = solved.files() | {
+        "helpers.py": b"from tools.constants import TWO\ndef twice(x): return TWO * x",
+        "tools/__init__.py": b"",
+        "tools/constants.py": b"TWO = int(open('two.txt').read())",
+        "two.txt": b"2",
+        "figs/my plot.png": b"\x89PNG",
     }
-    save(FIRST, edits=edits)
-    handin.prepare()
-    report = capsys.readouterr().out
-    assert "weightedBasis fails its check" in report
-    assert "`def sigmoidFeatureGen(x, mu, s)`: SyntaxError" in report
-    assert "Written question not answered: radial width" in report
-    assert "polyFeatureGen" not in report
+    assert hand_in(home, files | {"figs/holiday.png": b""}, "--strict").returncode == 0
+    assert packed(home) == files
+    assert mark_sums(packed(home)).lost == {}
 
 
-def test_a_helper_left_in_a_demonstration_works_as_it_does_in_marking(capsys: Capture) -> None:
-    edits = {
-        "ml-guess": "def scale(theta, w):\n    return theta * np.ravel(w)",
-        "ml-weightedBasis": "def weightedBasis(theta, w):\n    return scale(theta, w)",
-    }
-    save(FIRST, edits=edits)
-    handin.prepare()
-    assert "Every check passes" in capsys.readouterr().out
+def test_a_file_that_was_not_packed_is_missed_before_marking_misses_it(home, solved):
+    solved["double"] = "def double(x):\n    return int(open('tw' + 'o.txt').read()) * x"
+    assert "FileNotFoundError" in hand_in(home, solved.files() | {"two.txt": b"2"}).stdout
 
 
-def test_magics_and_a_second_hand_in_cell_do_no_harm(capsys: Capture) -> None:
-    extra = "%matplotlib inline\nfrom labkit import handin\nhandin.prepare()"
-    save(FIRST, edits={"ml-test-polyFeatureGen": extra})
-    handin.prepare()
-    assert "Every check passes" in capsys.readouterr().out
+def test_an_earlier_mistake_is_not_blamed_on_later_answers(home, solved):
+    solved["double"] = WRONG
+    solved["quadruple"] = "def twice(x): return double(x)\ndef quadruple(x): return twice(twice(x))"
+    said = hand_in(home, solved).stdout
+    assert re.findall(r"`(\w+)` is not right", said) == ["double"]
+    assert re.findall(r"`(\w+)` is waiting for `double`", said) == ["quadruple", "octuple"]
+    said = python(home, "-c", REUSE).stdout
+    assert "Not right yet: `double`." in said and "Waiting for one of those: `quadruple`." in said
+
+
+def test_broken_cells_and_blank_answers_are_named(home, solved):
+    solved["quadruple"] = "def quadruple(x)\n    return 4 * x"
+    solved["why"] = "  "
+    solved.append("one", "1 / 0")
+    said = hand_in(home, solved).stdout
+    assert "SyntaxError at `def quadruple(x)`" in said and "Not attempted" not in said
+    assert "In the cell that starts `1 / 0`: ZeroDivisionError" in said
+    assert "Written question not answered: why" in said
+    assert "`double`" not in said
+    assert "Not right yet: `quadruple`" in python(home, "-c", REUSE).stdout
+
+
+def test_what_works_in_jupyter_raises_no_alarm(home, solved):
+    cells = solved.notebooks["one.ipynb"]["cells"]
+    (scratch,) = (cell for cell in cells if "not marked" in cell["source"])
+    scratch["source"] += "\ndef scale(x):\n    return 2 * x"
+    solved["double"] = "def double(x):\n    # raise NotImplementedError()\n    return scale(x)"
+    solved.append("one", "print(sample)\nname = input()\n%matplotlib inline\n!pip install nothing")
+    solved.append("one", PREPARE.format(""))
+    assert hand_in(home, solved, "--strict").returncode == 0
 
 
 @pytest.mark.parametrize(
-    ("code", "seconds", "message"),
-    [
-        ("while True: pass", 10, "while running the cell that starts `while True: pass`"),
-        ("import os; os._exit(1)", 60, "Python stopped unexpectedly while running the cell"),
-    ],
+    ("code", "message"),
+    [("while True: pass", "still running after 4 seconds"), ("os._exit(1)", "crashed")],
 )
-def test_a_run_that_cannot_finish_says_where(
-    capsys: Capture, code: str, seconds: float, message: str
-) -> None:
-    save(FIRST, edits={"ml-polyFeatureGen": code})
-    handin.prepare(seconds)
-    assert message in capsys.readouterr().out
-    assert list(packed()) == [FIRST]
+def test_a_run_that_cannot_finish_says_where_and_goes_on(home, solved, code, message):
+    solved["double"] = f"import os\n{code}\n{toy.RIGHT['double']}"
+    solved["octuple"] = f"import os\ndef octuple(x):\n    {code}"
+    said = hand_in(home, solved, "--seconds", "4").stdout
+    assert re.search(f"starts `import os`: Line 2 (was )?{message}", said)
+    assert re.findall(r"`(\w+)` is not right", said) == ["octuple"]
+    assert list(packed(home)) == ["one.ipynb", "two.ipynb"]
 
 
-def test_renamed_missing_and_damaged_notebooks(capsys: Capture) -> None:
-    save(FIRST).rename("1-maximum-likelihood (1).ipynb")
-    Path(SECOND).write_text('{"cells": [')
-    handin.prepare()
-    report = capsys.readouterr().out
-    assert re.search(f"{SECOND}: .* not packed", report)
-    assert f"{THIRD}: NOT FOUND" in report
-    assert "Packed 1 of 3" in report
-    assert list(packed()) == [FIRST]
+def test_renamed_missing_and_damaged_notebooks(home, solved):
+    (home / "one.ipynb").unlink()
+    said = hand_in(home, {"two.ipynb": b'{"cells": ['}).stdout
+    assert "two.ipynb CANNOT BE READ" in said and "NOT FOUND" in said
+    said = hand_in(home, {"one (1).ipynb": solved.files()["one.ipynb"]}).stdout
+    assert "Packed 1 of 2" in said
+    assert list(packed(home)) == ["one (1).ipynb", "two.ipynb"]
 
 
-def test_a_kit_without_cases_does_not_claim_success(capsys: Capture) -> None:
-    save(FIRST)
-    Path("labkit", cases.FILENAME).unlink()
-    handin.prepare()
-    assert "Nothing was checked" in capsys.readouterr().out
+def edit_release(home, **changes):
+    path = home / "labkit/released/sums.notebooks.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
-def test_an_unwritable_zip_is_explained(capsys: Capture) -> None:
-    save(FIRST)
-    Path(handin.ARCHIVE).mkdir()
-    assert handin.pack() is None
-    assert "Cannot write" in capsys.readouterr().out
+def test_a_slow_answer_hears_of_the_limit_and_another_numpy_is_pointed_out(home, solved):
+    edit_release(home, cell_seconds=0.5, libraries={"numpy": "1.0.0"})
+    solved["double"] = "import time\ndef double(x):\n    time.sleep(0.3)\n    return 2 * x"
+    done = hand_in(home, solved, "--strict", "--seconds", "30")
+    assert done.returncode == 1
+    assert "`double` is too slow" in done.stdout and "marking has 1.0.0" in done.stdout
+    said = python(home, "-c", f"{solved['double']}\nimport labkit\nlabkit.check(double)").stdout
+    assert "Marking stops an exercise after 0.5 seconds" in said
+
+
+def test_a_missed_week_can_be_borrowed_from_the_published_solutions(home, solved):
+    write_all(home, {"solutions/one.ipynb": solved.files()["one.ipynb"]})
+    said = python(home, "-c", REUSE).stdout
+    assert "Taken from `solutions/one.ipynb`: `double`, `quadruple`" in said
+    assert said.endswith("10\n")
+
+
+def test_progress_after_a_restart_says_what_to_do(home, solved):
+    write_all(home, solved.files())
+    code = "from labkit import progress; progress()"
+    said = python(home, "-c", code, JPY_SESSION_NAME=str(home / "one.ipynb")).stdout
+    assert "`double` is saved, but has not run" in said and "not attempted" not in said
+    assert "Run All Cells" in said and "Run All Cells" in python(home, "-c", code).stdout
+
+
+def test_a_kit_without_cases_does_not_claim_success(home, solved):
+    shutil.rmtree(home / "labkit/released")
+    done = hand_in(home, solved)
+    assert "Nothing was checked" in done.stdout and done.returncode == 1
+
+
+def test_an_unwritable_zip_is_explained(home):
+    (home / ARCHIVE).mkdir()
+    done = hand_in(home, {})
+    assert "Cannot write" in done.stdout and done.returncode == 1
 
 
 @pytest.mark.parametrize(
-    ("variable", "value"),
+    "environment",
     [
-        (mode.VARIABLE, mode.GRADING),
-        (mode.VARIABLE, mode.STILL),
-        ("NBGRADER_EXECUTION", "validate"),
-        ("NBGRADER_EXECUTION", "autograde"),
+        {mode.VARIABLE: mode.GRADING},
+        {mode.VARIABLE: mode.STILL},
+        {"NBGRADER_EXECUTION": "validate"},
+        {"NBGRADER_EXECUTION": "autograde"},
     ],
 )
-def test_the_cell_does_nothing_when_a_program_runs_it(
-    capsys: Capture, monkeypatch: pytest.MonkeyPatch, variable: str, value: str
-) -> None:
-    save(FIRST)
-    monkeypatch.setenv(variable, value)
-    handin.prepare()
-    assert capsys.readouterr().out == ""
-    assert not Path(handin.ARCHIVE).exists()
+def test_the_cell_does_nothing_when_a_program_runs_it(home, environment):
+    assert python(home, "-c", PREPARE.format(""), **environment).stdout == ""
+    assert not (home / ARCHIVE).exists()
 
 
-def test_the_command_succeeds_only_when_it_writes_a_file() -> None:
-    command = [sys.executable, "-m", "labkit"]
-    empty = subprocess.run(command, capture_output=True, check=False)
-    assert empty.returncode == 1
-    assert b"Nothing to pack" in empty.stdout
-    save(FIRST, blank=True)
-    assert subprocess.run(command, capture_output=True, check=False).returncode == 0
-    assert list(packed()) == [FIRST]
+def test_only_the_last_notebooks_cell_packs(home):
+    assert "at the end of two.ipynb" in python(home, "-c", PREPARE.format("'one.ipynb'")).stdout
+    assert not (home / ARCHIVE).exists()
+    assert "Packed 2 of 2" in python(home, "-c", PREPARE.format("'two.ipynb'")).stdout
+
+
+def test_the_command_fails_when_it_writes_no_file(home):
+    for name in ("one.ipynb", "two.ipynb"):
+        (home / name).unlink()
+    done = hand_in(home, {})
+    assert "Nothing to pack" in done.stdout and done.returncode == 1

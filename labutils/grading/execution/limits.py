@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-MB = 2**20
+from labkit.notebook.files import MAX_FILES, MB
+
+__all__ = ["MAX_FILES", "MAX_NOTEBOOKS", "MAX_THREADS", "MB", "Limits"]
+
 # Far above anything that a student makes by hand.
-MAX_FILES = 2000
-MAX_NOTEBOOKS = 50
-MAX_CELLS = 2000
-MAX_SOURCE_CHARACTERS = 2_000_000
+MAX_NOTEBOOKS = 200
 MAX_THREADS = 32
 
 

@@ -1,11 +1,11 @@
 """The trusted side's view of a student's notebook as it runs. Every reply is distrusted."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from labsandbox.wire import Broken, describe_error, rebuild_error
+from labsandbox.wire import Broken, Opaque, describe_error, is_plain, rebuild_error
 from labutils.grading.execution.launcher import Launcher
 from labutils.grading.execution.limits import Limits
 from labutils.grading.execution.watchdog import CRASHED, Stopped, Watchdog
@@ -17,12 +17,13 @@ class OutOfTime(BaseException):
 
 @dataclass(frozen=True)
 class Failure:
-    """An exception in the student's code. Only `kind` and the place may reach feedback."""
+    """An exception in the student's code. Only `kind` and `line` may reach feedback."""
 
     kind: str
     message: str
-    cell: str
-    line: int
+    line: str = ""  # as the student wrote it
+    statement: int = -1  # its number within the cell that was running
+    test_line: int = 0  # if it was raised by a test, and not by the code that the test called
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Loan:
 
     always: frozenset[str] = frozenset()
     if_absent: frozenset[str] = frozenset()
+    lender: Callable[[str], Callable[..., Any]] | None = None
 
 
 @dataclass
@@ -57,6 +59,7 @@ class StandIn:
 
     def __init__(self, remote: "Remote", name: str, borrowed_variables: list[str]) -> None:
         self._remote, self.__name__, self.borrowed_variables = remote, name, borrowed_variables
+        self.source = ""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self._remote.request("call", self.__name__, args, kwargs)
@@ -66,15 +69,11 @@ class Remote:
     """If the process dies, the next step gets a new one with the surviving statements replayed."""
 
     def __init__(
-        self,
-        launcher: Launcher,
-        watchdog: Watchdog,
-        limits: Limits,
-        files: dict[str, bytes],
-        right_function: Callable[[str], Callable[..., Any]],
+        self, launcher: Launcher, watchdog: Watchdog, limits: Limits, files: dict[str, bytes]
     ) -> None:
         self._launcher, self._watchdog, self._limits = launcher, watchdog, limits
-        self._files, self._right_function = files, right_function
+        self._files = files
+        self._sources: dict[str, str] = {}
         self._history: list[_Cell] = []
         self._alive = False
         self._loan = Loan()
@@ -82,10 +81,12 @@ class Remote:
         # What happened during the current step.
         self.borrowed: set[str] = set()
         self.failure: Failure | None = None
+        self.is_faithful = True  # every value that came back was plain data
 
-    def run(self, name: str, source: str, skip: Sequence[int], loan: Loan, draw: bool) -> Output:
+    def run(self, source: str, skip: Iterable[int], loan: Loan, draw: bool) -> Output:
         """Run a cell. A statement that ends the process is left out, and the rest run again."""
-        cell = _Cell(name, source, set(skip), loan)
+        cell = _Cell(f"<cell {len(self._history)}>", source, set(skip), loan)
+        self._sources[cell.name] = source
         output = None
         while output is None:
             self._revive()
@@ -95,20 +96,31 @@ class Remote:
         return output
 
     @contextmanager
-    def test(self, loan: Loan) -> Iterator[None]:
-        """Allow `fetch` and calls, under one time limit. Raises Stopped if the process ends."""
+    def testing(self, loan: Loan, functions: Iterable[str]) -> Iterator[None]:
+        """Allow `fetch`, calls and `run_test`, under one time limit. Raises Stopped if it ends."""
         self._revive()
-        with self._step(loan):
+        with self._step(loan, functions):
             yield
 
-    def fetch(self, name: str, namespace: dict[str, Any]) -> None:
-        """Bind `name` in `namespace` to the student's data, or a stand-in for their function."""
-        namespace.pop(name, None)
+    def run_test(self, source: str) -> tuple[Any, Failure | None]:
+        """Run a test beside the student's code. Return its value, and where in it it failed."""
+        value = failure = None
+        try:
+            value = self.request("test", source)
+        except Exception:
+            failure = self.failure or Failure("RuntimeError", "")
+        # What it leaves behind is there for the cells below, in a replay too.
+        self._history.append(_Cell("<test>", source, set(), self._loan))
+        return value, failure
+
+    def fetch(self, name: str) -> Any:
+        """Return the student's data, or a stand-in for their function. Raises NameError."""
         match self.request("fetch", name):
             case ("function", list(variables)):
-                namespace[name] = StandIn(self, name, [str(item)[:80] for item in variables[:5]])
+                return StandIn(self, name, [str(item)[:80] for item in variables[:5]])
             case ("data", value):
-                namespace[name] = value
+                return value
+        raise NameError(name)
 
     def request(self, *message: Any) -> Any:
         self._channel.send(*message)
@@ -120,9 +132,13 @@ class Remote:
                     # Whatever it holds on to would starve the later exercises.
                     raise Stopped(self._watchdog.out_of_memory)
                 case ("raised", *details):
-                    failure = _failure(details)
+                    failure = self._failure(details)
                     self.failure = self.failure or failure
-                    raise rebuild_error(failure.kind, failure.message)
+                    error = rebuild_error(failure.kind, failure.message)
+                    vars(error)["student_line"] = failure.line
+                    raise error
+                case ("not plain",):
+                    self.is_faithful = False
                 case ("at", int(index)):
                     # Blame for a passed limit must fall on the statement that has just ended.
                     if self._watchdog.inspect():
@@ -135,22 +151,29 @@ class Remote:
                     raise Broken
 
     def _lend(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        loan = self._loan
+        refusal = "not plain", "TypeError", f"{name} can be lent for plain data only"
         try:
-            if name not in self._loan.always | self._loan.if_absent:
+            if not loan.lender or name not in loan.always | loan.if_absent:
                 raise NameError(f"name {name!r} is not defined")
+            if any(isinstance(argument, Opaque) for argument in (*args, *kwargs.values())):
+                return self._channel.send(*refusal)
+            if not is_plain(result := loan.lender(name)(*args, **kwargs)):
+                return self._channel.send(*refusal)
             self.borrowed.add(name)
-            self._channel.send("done", self._right_function(name)(*args, **kwargs))
+            return self._channel.send("done", result)
         except Exception as error:
-            self._channel.send("raised", *describe_error(error))
+            return self._channel.send("raised", *describe_error(error))
 
     @contextmanager
-    def _step(self, loan: Loan) -> Iterator[None]:
+    def _step(self, loan: Loan, functions: Iterable[str] = ()) -> Iterator[None]:
         if self._watchdog.seconds_used > self._limits.submission_seconds:
             raise OutOfTime
         self.borrowed, self.failure, self._loan, self._at = set(), None, loan, -1
+        self.is_faithful = True
         try:
             with self._watchdog.step(self._process):
-                self.request("substitute", sorted(loan.always), sorted(loan.if_absent))
+                self.request("substitute", *map(sorted, (loan.always, loan.if_absent, functions)))
                 yield
         except (Stopped, Broken) as stop:
             self._alive = False
@@ -160,7 +183,7 @@ class Remote:
         try:
             with self._step(cell.loan):
                 reply = self.request("run", cell.name, cell.source, cell.skip, draw)
-                return _output(reply, self._limits.output_characters)
+                return self._output(reply)
         except Stopped as stop:
             cell.stopped = str(stop)
             if self._at < 0 or self._at in cell.skip:
@@ -184,19 +207,22 @@ class Remote:
                 if self._attempt(cell, draw=False) is None:
                     break
 
+    def _failure(self, details: Any) -> Failure:
+        match details:
+            case (str(kind), str(message), str(cell), int(number), *at):
+                lines = self._sources.get(cell, "").split("\n")
+                line = lines[number - 1].strip()[:200] if 0 < number <= len(lines) else ""
+                statement = at[0] if at and isinstance(at[0], int) else -1
+                kind = type(rebuild_error(kind, "")).__name__
+                return Failure(kind, message[:2000], line, statement, number * (cell == "<test>"))
+        raise Broken
 
-def _failure(details: Any) -> Failure:
-    match details:
-        case (str(kind), str(message), str(cell), int(line)):
-            return Failure(type(rebuild_error(kind, "")).__name__, message[:2000], cell, line)
-    raise Broken
-
-
-def _output(reply: Any, limit: int) -> Output:
-    match reply:
-        case (str(text), list(figures), list(failures)):
-            if len(text) > limit:
-                text = f"{text[:limit]}\n[Output cut at {limit:,} characters.]"
-            pictures = [figure for figure in figures[:10] if isinstance(figure, bytes)]
-            return Output(text, pictures, [_failure(failure) for failure in failures[:10]])
-    raise Broken
+    def _output(self, reply: Any) -> Output:
+        limit = self._limits.output_characters
+        match reply:
+            case (str(text), list(figures), list(failures)):
+                if len(text) > limit:
+                    text = f"{text[:limit]}\n[Output cut at {limit:,} characters.]"
+                pictures = [figure for figure in figures[:10] if isinstance(figure, bytes)]
+                return Output(text, pictures, [self._failure(each) for each in failures[:50]])
+        raise Broken

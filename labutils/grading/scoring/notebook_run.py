@@ -1,121 +1,154 @@
-"""Marking one notebook: its cells run in the student's process, and its tests in this one."""
+"""Running one copy of one notebook from top to bottom, trying some of its tests on the way."""
 
-import contextlib
 import json
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Container, Mapping
+from dataclasses import replace
+from functools import cached_property
 
-from labkit.notebook.statements import is_stub, needed, spoilers
-from labutils.grading.alignment import Alignment, Placed
-from labutils.grading.execution.remote import Loan, Output, Remote
-from labutils.grading.execution.watchdog import Stopped
-from labutils.grading.plan import Run, Test, plan
-from labutils.grading.scoring.test_runner import Attempt, TestRunner
-
-
-@dataclass(frozen=True)
-class Tested:
-    """The functions that have had their tests, in this notebook and the ones before it."""
-
-    every: frozenset[str] = frozenset()
-    wrong: frozenset[str] = frozenset()
-    # Wrong, and not worth calling again: blank, endless or fatal.
-    useless: frozenset[str] = frozenset()
-
-    def after(self, functions: frozenset[str], passed: bool, usable: bool) -> "Tested":
-        none: frozenset[str] = frozenset()
-        return Tested(
-            self.every | functions,
-            self.wrong | (none if passed else functions),
-            self.useless | (none if passed or usable else functions),
-        )
+from labkit.notebook.alignment import Alignment, Placed
+from labkit.notebook.plan import Run, Step, Test, lasting_code
+from labkit.notebook.statements import Dependencies, Statement, syntax_error
+from labutils.grading.execution.remote import Failure, Loan, Output, Remote
+from labutils.grading.master import Master, Role
+from labutils.grading.scoring.attempt import Attempt
+from labutils.grading.scoring.follow_through import FollowThrough
+from labutils.grading.scoring.inside import attempt_inside
+from labutils.grading.scoring.outside import OutsideTests
 
 
-@dataclass
 class NotebookRun:
-    """One copy of one notebook, and what came of running it."""
+    """`known` has what other runs of this copy found; `lend` allows follow-through."""
 
-    alignment: Alignment
-    tested: Tested
-    outputs: dict[Placed, Output] = field(default_factory=dict)
-    attempts: dict[int, Attempt] = field(default_factory=dict)
-    sources: dict[str, str] = field(default_factory=dict)  # by the name that tracebacks use
+    def __init__(
+        self,
+        master: Master,
+        alignment: Alignment,
+        steps: list[Step],
+        remote: Remote,
+        follow_through: FollowThrough,
+        known: Mapping[int, Attempt],
+        lend: bool,
+    ) -> None:
+        self._master, self._alignment, self._steps, self._remote = master, alignment, steps, remote
+        self._follow_through, self._known, self._lend = follow_through, known, lend
+        self._pinned: dict[str, str] = {}
+        self._cells_borrowed = False
+        self.outputs: dict[Placed, Output] = {}
+        self.attempts: dict[int, Attempt] = {}
+        # The statements that failed for want of a module.
+        self.lacking: dict[Statement, Failure] = {}
 
-    def run(self, remote: Remote, examiner: TestRunner) -> None:
-        master = self.alignment.master
-        steps = plan(self.alignment)
-        self._code = [s for step in steps if isinstance(step, Run) for s in step.statements]
-        own = [s for placed in self.alignment.work for s in placed.cell.statements]
-        self._spoilers = spoilers(own, {*master.by_function, *self.tested.every})
-        answers = {name for cell in master.cells if cell.is_solution for name in cell.binds}
-        rebound = {n for s in steps if isinstance(s, Run) and s.placed for n in s.binds} - answers
-        to_pin = {n for t in master.subjects for n in examiner.student_names(master, t)} & rebound
-        namespace: dict[str, Any] = {"__name__": "__main__"}
-        pinned: dict[str, Any] = {}
-        for step in steps:
+    def run(self, tests: Container[int], inside: bool, draw: bool) -> None:
+        master, answers = self._master, self._alignment.answer_text
+        sources = {name: answers(index) for name, index in master.by_function.items()}
+        outside = None if inside else OutsideTests(self._remote, master, sources)
+        for step in self._steps:
             if isinstance(step, Test):
-                self._test(step.index, remote, examiner, namespace, pinned)
-                continue
-            self._run(step, remote)
-            for name in () if step.placed else step.binds & to_pin:
-                with contextlib.suppress(Stopped, Exception), remote.test(Loan()):
-                    remote.fetch(name, pinned)
+                self._test(step, step.index in tests, outside)
+            # A test that runs beside the student's code has done all that its visible part would.
+            elif step.placed or not (inside and step.index in tests):
+                self._run(step, draw)
 
-    def saved(self) -> bytes:
-        """Return the code that ran, as a notebook from which later ones can reuse functions."""
-        cells = [{"cell_type": "code", "source": source} for source in self.sources.values()]
-        return json.dumps({"cells": cells}).encode()
+    @cached_property
+    def dependencies(self) -> Dependencies:
+        return Dependencies([s for x in self._steps if isinstance(x, Run) for s in x.statements])
 
-    def _run(self, step: Run, remote: Remote) -> None:
-        name = f"<cell {len(self.sources)}>"
-        self.sources[name] = step.source
-        loan = Loan(self.tested.wrong, self.tested.every) if step.placed else Loan()
-        skip = [
-            index
-            for index, statement in enumerate(step.statements)
-            if (
-                statement in self._spoilers if step.placed else step.optional and is_stub(statement)
-            )
-        ]
-        output = remote.run(name, step.source, skip, loan, draw=bool(step.placed))
+    def _run(self, step: Run, draw: bool) -> None:
+        loan = Loan()
+        if step.placed and self._lend:
+            lendable = self._follow_through.lendable(step.index)
+            wrong = {name for name, settled in lendable.items() if not settled.is_right}
+            loan = self._follow_through.loan(lendable, wrong)
+        output = self._remote.run(step.source, step.skip, loan, draw and bool(step.placed))
+        self._cells_borrowed |= bool(self._remote.borrowed)
+        numbered = dict(step.numbered)
+        for failure in output.failures:
+            if failure.kind in ("ImportError", "ModuleNotFoundError"):
+                if statement := numbered.get(failure.statement):
+                    self.lacking[statement] = failure
+        if error := syntax_error(step.source):
+            output.failures.insert(0, Failure("SyntaxError", error.msg, _line(step.source, error)))
         if step.placed:
             self.outputs[step.placed] = output
+        elif names := sorted(step.binds & self._to_pin):
+            self._pinned |= {name: f"_lab_{name}_" for name in names}
+            keep = "_lab_{0}_ = {0}\n_lab_{0}_ = __import__('copy').deepcopy({0})\n"
+            self._remote.run("".join(map(keep.format, names)), (), Loan(), draw=False)
 
-    def _test(
-        self,
-        index: int,
-        remote: Remote,
-        examiner: TestRunner,
-        namespace: dict[str, Any],
-        pinned: dict[str, Any],
-    ) -> None:
-        """Charge a mistake once: try right earlier functions and the student's own."""
-        master = self.alignment.master
-        subjects = master.subjects[index]
-        functions = frozenset(name for i in subjects for name in master.cells[i].functions)
-        reads = master.cells[index].reads
-        if not any(master.cells[i].binds & reads for i in subjects):
-            # It tests something from an earlier notebook, which must then be the student's own.
-            functions = reads & self.tested.every or functions
-        earlier = self.tested.every - functions
-        uses = earlier & reads.union(*(s.reads for s in needed(self._code, reads)))
+    @cached_property
+    def _to_pin(self) -> set[str]:
+        """The lab's names that tests read, that the student rebinds, and that no answer is about."""
+        master = self._master
+        rebound = {n for x in self._steps if isinstance(x, Run) and x.placed for n in x.binds}
+        read = {name for test in master.subjects for name in master.cells[test].reads}
+        for cell in master.cells:
+            if cell.is_solution or cell.role is Role.TEST:
+                rebound -= cell.binds
+            if cell.is_solution:
+                # The model answer may change it in place, where the student's binds it afresh.
+                rebound -= {name for s in cell.statements if not s.functions for name in s.reads}
+        return rebound & read
 
-        def attempt(replaced: frozenset[str]) -> Attempt:
-            loan = Loan(replaced & earlier, earlier)
-            return examiner.attempt(remote, master, index, namespace, loan, pinned)
+    def _test(self, step: Test, is_ours: bool, outside: OutsideTests | None) -> None:
+        index, before = step.index, self.attempts.get(step.index)
+        if before and before.passed:
+            return
+        if is_ours:
+            attempt = self._outside(outside, index) if outside else self._inside(index)
+            self.attempts[index] = max(attempt, before or attempt, key=lambda each: each.merit)
+        found = [a for a in (self.attempts.get(index), self._known.get(index)) if a]
+        passed = all(attempt.passed for attempt in found)
+        if found and (step.is_last_try or passed):
+            subjects = self._master.subjects[index]
+            is_answered = any(self._alignment.answers[subject] for subject in subjects)
+            is_usable = is_answered and not any(attempt.stopped for attempt in found)
+            self._follow_through.settle(index, passed, is_usable)
 
-        best = attempt(self.tested.wrong)
-        # An earlier function may pass its own test and still fail, or be slow, on these inputs.
-        if not best.passed and uses - self.tested.wrong:
-            best = max(best, attempt(earlier), key=_merit)
+    def _inside(self, index: int) -> Attempt:
+        """A test may change what it finds, so it has one try: another would not be fair."""
+        lendable = self._follow_through.lendable(index) if self._lend else {}
+        wrong = {name for name, settled in lendable.items() if not settled.is_right}
+        loan = self._follow_through.loan(lendable, wrong)
+        return attempt_inside(self._remote, self._master, index, loan, self._pinned)
+
+    def _outside(self, outside: OutsideTests, index: int) -> Attempt:
+        """Charge a mistake once: try right earlier functions, and the student's own."""
+        lendable = self._follow_through.lendable(index) if self._lend else {}
+        wrong = {name for name, settled in lendable.items() if not settled.is_right}
+        useless = {name for name, settled in lendable.items() if not settled.is_usable}
+
+        def attempt(replaced: set[str]) -> tuple[Attempt, Loan]:
+            loan = self._follow_through.loan(lendable, replaced)
+            return outside.attempt(index, loan, self._pinned), loan
+
+        def better(replaced: set[str]) -> tuple[Attempt, Loan]:
+            return max((best, loan), attempt(replaced), key=lambda pair: pair[0].merit)
+
+        best, loan = attempt(wrong)
+        if not best.passed:
+            used = self.dependencies.names_used_by(self._master.cells[index].reads)
+            # An earlier function may pass its own test and still fail, or be slow, on these inputs.
+            if (used & lendable.keys()) - wrong:
+                best, loan = better(set(lendable))
         # This answer may make up for the mistake in an earlier one.
-        if not best.passed and best.borrowed & self.tested.wrong - self.tested.useless:
-            best = max(best, attempt(self.tested.useless), key=_merit)
-        self.attempts[index] = best
-        usable = not best.stopped and any(self.alignment.answers[i] for i in subjects)
-        self.tested = self.tested.after(functions, best.passed, usable)
+        if not best.passed and (best.borrowed & wrong) - useless:
+            best, loan = better(useless)
+        said_right = self._master.functions_tested(index) & self._alignment.said_right
+        if best.verdict and not best.passed and said_right:
+            from labutils.exercises.marking import public_cases
+
+            with public_cases():
+                best = replace(best, public=outside.attempt(index, loan, self._pinned).verdict)
+        is_doubtful = best.is_doubtful or self._cells_borrowed
+        return replace(best, borrowed=best.borrowed & wrong, is_doubtful=is_doubtful)
 
 
-def _merit(attempt: Attempt) -> tuple[float, bool]:
-    """Between equal scores, prefer the attempt that showed up a known mistake."""
-    return attempt.score, bool(attempt.verdict and attempt.verdict.mistake)
+def as_saved(master: Master, steps: list[Step]) -> bytes:
+    """Return the code that ran, as a notebook from which later ones can reuse functions."""
+    cells = [{"cell_type": "code", "source": run.source} for run in lasting_code(steps, master)]
+    return json.dumps({"cells": cells}).encode()
+
+
+def _line(source: str, error: SyntaxError) -> str:
+    number = error.lineno or 0
+    return "".join(source.split("\n")[number - 1 : number]).strip()[:200]

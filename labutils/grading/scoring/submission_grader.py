@@ -1,89 +1,143 @@
 """One job: a submission's folder in, marks and marker's notebooks out. It touches no database."""
 
-from dataclasses import dataclass
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from labutils.grading.alignment import Alignment
-from labutils.grading.choosing import Choice, Submission
+from labkit.notebook.copies import Copy, best_copy
+from labkit.notebook.statements import imported_modules
+from labutils.files import Files
 from labutils.grading.execution.launcher import Isolation, Launcher
-from labutils.grading.execution.limits import Limits
 from labutils.grading.execution.remote import OutOfTime, Remote
 from labutils.grading.execution.watchdog import Watchdog
-from labutils.grading.master import Master, Role
-from labutils.grading.results import QuestionResult, Result, State
+from labutils.grading.master import Master
+from labutils.grading.results import Result, State, ungraded_items
+from labutils.grading.scoring.follow_through import Settled, unsettled
+from labutils.grading.scoring.marked_copy import MarkedCopy, mark_copy
 from labutils.grading.scoring.marker_copy import marker_copy
-from labutils.grading.scoring.notebook_run import NotebookRun, Tested
-from labutils.grading.scoring.test_runner import TestRunner
-from labutils.grading.scoring.wording import marked_items, ungraded_items
-
-
-@dataclass(frozen=True)
-class GradingSpec:
-    """All that is the same for every student. `files` lie beside the notebooks as they run."""
-
-    masters: list[Master]
-    files: dict[str, bytes]
-    limits: Limits
-    isolation: Isolation
-    root: Path
-    source: Path
+from labutils.grading.scoring.model import ModelFunctions, model_alignment
+from labutils.grading.scoring.notebook_run import as_saved
+from labutils.grading.scoring.placing import first_places, model_failures, narrowed
+from labutils.grading.scoring.submission import HandedIn
+from labutils.grading.scoring.wording import all_items, automatic_items
+from labutils.grading.spec import GradingSpec
 
 
 class SubmissionGrader:
-    """Marks one submission after another, with one warm sandbox."""
+    """Marks one submission after another, with one warm sandbox. It has a process to itself."""
 
-    def __init__(self, spec: GradingSpec) -> None:
-        self._spec = spec
-        self.launcher = Launcher(spec.isolation, spec.limits)
+    def __init__(self, spec: GradingSpec, isolation: Isolation) -> None:
+        self._spec, self._masters = spec, [*spec.earlier, *spec.masters]
+        code = [s for master in self._masters for cell in master.cells for s in cell.statements]
+        self.launcher = Launcher(isolation, spec.limits, imported_modules(code))
         self.watchdog = Watchdog(self.launcher, spec.limits)
-        self._examiner = TestRunner(spec.masters)
+        self._model = ModelFunctions(self._masters)
+        self._places = {master.name: first_places(master, spec.private) for master in self._masters}
+        self._is_placed = not any(places.inside for places in self._places.values())
+        self._model_problems: dict[str, str] = {}
+        # Tests may open, and change, the assignment's files, and import the course's own modules.
+        self._folder = tempfile.mkdtemp(prefix="reglab-tests-")
+        os.chdir(shutil.copytree(spec.source, self._folder, dirs_exist_ok=True))
+        sys.path += [str(spec.root), self._folder]
 
-    def mark(self, folder: Path) -> Result:
-        spec = self._spec
-        submission = Submission(folder, spec.masters, spec.limits)
-        result, tested = Result(notes=submission.notes), Tested()
-        files = submission.support | spec.files
-        self.watchdog.seconds_used = 0
+    def close(self) -> None:
+        self.launcher.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def __call__(self, folder: Path | None) -> Result:
+        """With no folder, mark the model answers: the `problems` are then the tests they fail."""
         try:
-            for master in spec.masters:
-                choice = submission.choose(master)
-                if choice.problem:
-                    _add_problem(result, master, choice.problem)
-                    tested = tested.after(_functions(master), passed=False, usable=False)
-                    continue
-                if all(name == "" or copy.guest for name, copy in choice.copies.items()):
-                    result.absent.append(master.name)
-                sitting = self._best_copy(choice, tested, files)
-                _add(result, master, choice.notes, marked_items(sitting), sitting)
-                tested, files = sitting.tested, files | {f"{master.name}.ipynb": sitting.saved()}
+            if folder is None or not self._is_placed:
+                self._try_model()
+            self.watchdog.seconds_used = 0
+            return self._mark(folder) if folder else Result(problems=self._model_problems)
         except OutOfTime:
-            limit = spec.limits.submission_seconds
-            return unmarkable(spec.masters, f"the submission ran for more than {limit:g} seconds")
+            limit = self._spec.limits.submission_seconds
+            return unmarkable(self._spec.masters, f"it ran for more than {limit:g} seconds")
         finally:
             self.launcher.kill()
+
+    def _try_model(self) -> None:
+        """Keep each test in the places where the model answer passes it."""
+        files = dict(self._spec.files)
+        for master in self._masters:
+            while True:
+                self.watchdog.seconds_used = 0
+                places = self._places[master.name]
+                remote = self._remote(files)
+                marked = mark_copy(master, model_alignment(master), places, remote, self._model, {})
+                self._model_problems |= model_failures(marked)
+                self._places[master.name] = narrowed(marked)
+                if self._places[master.name] == places or self._model_problems:
+                    break
+            files[master.filename] = as_saved(master, marked.steps)
+        self._is_placed = True
+
+    def _mark(self, folder: Path) -> Result:
+        work = HandedIn(folder, self._spec)
+        result = Result(notes=work.notes)
+        settled: dict[str, dict[str, Settled]] = {}
+        saved: Files = {}
+        for master in self._masters:
+            problem, copies = work.problem(master), work.folder.copies(master.name)
+            marked, settled[master.name] = None, unsettled(master)
+            if copies and not problem:
+                inherited = {n: s for r in master.reuses for n, s in settled.get(r, {}).items()}
+                attempt = partial(self._mark_copy, master, work, inherited, saved)
+                chosen, marked = best_copy(copies, attempt, _points_lost)
+                copies = [chosen, *(copy for copy in copies if copy is not chosen)]
+                settled[master.name] = marked.settled
+                saved[master.filename] = as_saved(master, marked.steps)
+            if not any(master is own for own in self._spec.masters):
+                continue
+            if problem:
+                _add_problem(result, master, problem)
+            else:
+                self._add(result, master, work, copies, marked)
         return result
 
-    def _best_copy(self, choice: Choice, tested: Tested, files: dict[str, bytes]) -> NotebookRun:
-        """Where several copies have work in them, the student gets the benefit of the doubt."""
-        sittings = {name: self._sit(copy, tested, files) for name, copy in choice.copies.items()}
-        name = max(sittings, key=lambda name: _prospects(sittings[name]))
-        master = sittings[name].alignment.master
-        if name and name != f"{master.name}.ipynb":
-            choice.notes.append(f"marked from {name}")
-        if others := [other for other in sittings if other != name]:
-            choice.notes.append(f"{name} scored no less than {', '.join(others)}, so it counts")
-        for other in others:
-            sittings[name].alignment.add_written_answers(sittings[other].alignment, other)
-        choice.notes += sittings[name].alignment.repairs() if name else []
-        return sittings[name]
+    def _mark_copy(
+        self,
+        master: Master,
+        work: HandedIn,
+        inherited: dict[str, Settled],
+        saved: Files,
+        copy: Copy,
+    ) -> MarkedCopy:
+        own = work.files(copy)
+        edited = {name: own[name] for name in self._spec.editable & own.keys()}
+        remote = self._remote(own | self._spec.files | edited | saved)
+        places = self._places[master.name]
+        return mark_copy(master, copy.alignment, places, remote, self._model, inherited)
 
-    def _sit(self, alignment: Alignment, tested: Tested, files: dict[str, bytes]) -> NotebookRun:
-        right = self._examiner.right_function
-        sitting = NotebookRun(alignment, tested)
-        sitting.run(
-            Remote(self.launcher, self.watchdog, self._spec.limits, files, right), self._examiner
+    def _remote(self, files: Files) -> Callable[[], Remote]:
+        return partial(Remote, self.launcher, self.watchdog, self._spec.limits, files)
+
+    def _add(
+        self,
+        result: Result,
+        master: Master,
+        work: HandedIn,
+        copies: list[Copy],
+        marked: MarkedCopy | None,
+    ) -> None:
+        items = all_items(
+            master, automatic_items(marked) if marked else {}, copies, self._spec.added
         )
-        return sitting
+        notes = _notes(master, copies, marked) if marked else []
+        if all(copy.alignment.guest for copy in copies):
+            result.absent.append(master.name)
+        if causes := [item.error for item in items.values() if item.state is State.NOT_GRADED]:
+            result.problems[master.name] = "; ".join(dict.fromkeys(causes))
+        result.items += items.values()
+        result.notes += [f"{master.name}: {note}" for note in notes]
+        result.notebooks[master.name] = marker_copy(
+            master, notes, items, marked, copies, work.files
+        )
 
 
 def unmarkable(masters: list[Master], cause: str) -> Result:
@@ -98,32 +152,21 @@ def _add_problem(result: Result, master: Master, cause: str) -> None:
     result.problems[master.name] = cause
     items = ungraded_items(master)
     result.items += items.values()
-    result.notebooks[master.name] = marker_copy(master, [f"Not graded: {cause}."], items, None)
+    result.notebooks[master.name] = marker_copy(master, [f"Not graded: {cause}."], items)
 
 
-def _add(
-    result: Result,
-    master: Master,
-    notes: list[str],
-    items: dict[int, QuestionResult],
-    sitting: NotebookRun,
-) -> None:
-    stops = {output.stopped for output in sitting.outputs.values() if output.stopped}
-    notes = notes + [f"a statement {stop}, and was left out" for stop in sorted(stops)]
-    if causes := [item.error for item in items.values() if item.state is State.NOT_GRADED]:
-        result.problems[master.name] = "; ".join(dict.fromkeys(causes))
-    result.items += items.values()
-    result.notes += [f"{master.name}: {note}" for note in notes]
-    result.notebooks[master.name] = marker_copy(master, notes, items, sitting)
+def _points_lost(marked: MarkedCopy) -> float:
+    """What could not be graded may yet be right, so a lesser draft must not displace it."""
+    items = automatic_items(marked).values()
+    return sum(0.001 if item.score is None else item.points - item.score for item in items)
 
 
-def _functions(master: Master) -> frozenset[str]:
-    return frozenset(
-        n for index in master.indices(Role.ANSWER) for n in master.cells[index].functions
-    )
-
-
-def _prospects(sitting: NotebookRun) -> float:
-    """Return the most that this copy can score, once its written answers are marked."""
-    items = marked_items(sitting).values()
-    return sum(i.points if i.state is State.FOR_MARKER else i.score or 0 for i in items)
+def _notes(master: Master, copies: list[Copy], marked: MarkedCopy) -> list[str]:
+    chosen, *rest = copies
+    notes = [] if chosen.name == master.filename else [f"marked from {chosen.name}"]
+    if rivals := [copy.name for copy in rest if copy.alignment.attempted]:
+        notes.append(f"{chosen.name} scored no less than {', '.join(rivals)}, so its code counts")
+    notes += [f"{c.name} has less work, so was not marked" for c in rest if c.name not in rivals]
+    stops = {output.stopped for output in marked.outputs.values() if output.stopped}
+    notes += chosen.alignment.repairs()
+    return notes + [f"a statement {stop}, and was left out" for stop in sorted(stops)]

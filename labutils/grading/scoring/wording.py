@@ -1,59 +1,71 @@
-"""From a notebook's test runs to its marks, with words that reveal nothing hidden.
+"""From a copy's test runs to its marks, with words that reveal nothing hidden.
 
 A student's code sees the hidden inputs and can put them in any output or message. So the text here
 comes only from the submitted file, the exercise's fixed hints and the names of built-in errors.
 """
 
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
-from labkit.notebook.statements import statements
+from labkit.notebook.copies import Copy
 from labutils.grading.execution.remote import Failure
-from labutils.grading.master import Master, Role
-from labutils.grading.results import QuestionResult, State
-from labutils.grading.scoring.notebook_run import NotebookRun
+from labutils.grading.master import Master
+from labutils.grading.results import QuestionResult, State, ungraded_items
+from labutils.grading.scoring.attempt import Attempt
+from labutils.grading.scoring.marked_copy import MarkedCopy
+
+_NO_MODULE = ("ImportError", "ModuleNotFoundError")
+_NOT_GIVEN = (
+    "`{}` was added after the first release, and is not in this student's copy. Mark it by hand, "
+    "or make it worth 0 points"
+)
 
 
-def ungraded_items(master: Master) -> dict[int, QuestionResult]:
-    """Return an item with no score for each graded cell."""
+def automatic_items(marked: MarkedCopy) -> dict[int, QuestionResult]:
+    items, attempts = ungraded_items(marked.master), marked.attempts
+    return {test: _automatic(items[test], test, attempts[test], marked) for test in attempts}
+
+
+def all_items(
+    master: Master, tests: dict[int, QuestionResult], copies: Sequence[Copy], added: Container[str]
+) -> dict[int, QuestionResult]:
+    """`copies` begins with the one whose `tests` these are, and is empty if there is none."""
     items = {}
-    for index in master.indices(Role.TEST, Role.MANUAL):
-        cell = master.cells[index]
-        answers = tuple(master.cells[i].grade_id for i in master.subjects.get(index, [index]))
-        short = cell.grade_id.removeprefix("test_")
-        items[index] = QuestionResult(
-            notebook=master.name,
-            cell=cell.grade_id,
-            name=short if short in answers else cell.grade_id,
-            points=cell.points,
-            manual=cell.role is Role.MANUAL,
-            section=cell.section,
-            state=State.NOT_GRADED,
-            answer_cells=answers,
-        )
+    for index, item in ungraded_items(master).items():
+        blank = replace(item, state=State.BLANK, score=0)
+        item = _manual(item, index, copies) if item.manual else tests.get(index, blank)
+        cells = {index, *master.subjects.get(index, [])[-1:]}
+        is_held = any(cells <= copy.alignment.present.keys() for copy in copies)
+        is_answered = item.score or any(c.alignment.answers.get(index) for c in copies)
+        if item.key in added and item.points and not (is_held or is_answered):
+            error = _NOT_GIVEN.format(item.name)
+            item = replace(blank, state=State.NOT_GRADED, score=None, error=error)
+        items[index] = item
     return items
 
 
-def marked_items(sitting: NotebookRun) -> dict[int, QuestionResult]:
-    return {
-        index: _manual(item, index, sitting) if item.manual else _automatic(item, index, sitting)
-        for index, item in ungraded_items(sitting.alignment.master).items()
-    }
-
-
-def _manual(item: QuestionResult, index: int, sitting: NotebookRun) -> QuestionResult:
-    alignment = sitting.alignment
-    cell = alignment.master.cells[index]
-    answer = alignment.answer_text(index)
-    if not answer and cell.cell_type != "code":
-        answer = alignment.stray_text(index)
-    if answer or (not cell.is_solution and alignment.native):
-        return replace(item, state=State.FOR_MARKER, answer=answer)
+def _manual(item: QuestionResult, index: int, copies: Sequence[Copy]) -> QuestionResult:
+    """The marker reads every copy's answer, wherever they differ: any may be the draft."""
+    versions: dict[str, str] = {}
+    for copy in copies:
+        if text := copy.alignment.answer_text(index):
+            versions.setdefault(text, copy.name)
+    cell = copies[0].alignment.outline.cells[index] if copies else None
+    heading = "# In {}:\n" if cell and cell.cell_type == "code" else "**In {}:** "
+    texts = [
+        heading.format(name) * bool(n) + text for n, (text, name) in enumerate(versions.items())
+    ]
+    if not texts and cell and cell.cell_type != "code":
+        texts = list(dict.fromkeys(filter(None, (c.alignment.stray_text(index) for c in copies))))
+    if texts or (cell and not cell.is_solution and any(c.alignment.native for c in copies)):
+        return replace(item, state=State.FOR_MARKER, answer="\n\n".join(texts))
     return replace(item, state=State.BLANK, score=0)
 
 
-def _automatic(item: QuestionResult, index: int, sitting: NotebookRun) -> QuestionResult:
-    alignment, attempt = sitting.alignment, sitting.attempts[index]
-    subjects = alignment.master.subjects[index]
+def _automatic(
+    item: QuestionResult, index: int, attempt: Attempt, marked: MarkedCopy
+) -> QuestionResult:
+    alignment, subjects = marked.alignment, marked.master.subjects[index]
     item = replace(
         item,
         score=attempt.score,
@@ -62,43 +74,49 @@ def _automatic(item: QuestionResult, index: int, sitting: NotebookRun) -> Questi
     )
     if attempt.passed:
         return replace(item, state=State.RIGHT)
-    stub = attempt.failure and attempt.failure.kind == "NotImplementedError"
-    if not attempt.score and (stub or (subjects and not item.answer)):
-        return replace(item, state=State.BLANK)
-    outputs = [sitting.outputs.get(p) for i in subjects for p in alignment.answers[i]]
+    outputs = [marked.outputs.get(p) for i in subjects for p in alignment.answers[i]]
     # With no verdict the function may never have been defined, and its cell says why.
     own_cell = [output for output in outputs if output and not attempt.verdict]
+    failures = [output.failures[0] for output in own_cell if output.failures]
+    failure = attempt.failure if attempt.failure and attempt.failure.line else None
+    failure = failure or next(iter(failures), attempt.failure)
+    if error := _lacking(index, attempt, marked) or _disagreement(index, attempt, marked):
+        return replace(item, state=State.NOT_GRADED, score=None, error=error)
+    is_stub = failure and failure.kind == "NotImplementedError"
+    if not attempt.score and (
+        is_stub or (subjects and not any(map(alignment.is_attempted, subjects)))
+    ):
+        return replace(item, state=State.BLANK)
     if stopped := attempt.stopped or next((o.stopped for o in own_cell if o.stopped), ""):
         error = f"Your code {stopped}, so it was stopped. Only this exercise is affected."
         return replace(item, state=State.STOPPED, mistake="had to be stopped", error=error)
-    failure = attempt.failure or next((o.failures[0] for o in own_cell if o.failures), None)
-    if line := _failed_import(failure, sitting):
-        error = f"`{line}` needs a module that the grader does not have"
-        return replace(item, state=State.NOT_GRADED, score=None, error=error)
+    return _wrong(item, attempt, failure)
+
+
+def _wrong(item: QuestionResult, attempt: Attempt, failure: Failure | None) -> QuestionResult:
     mistake, hint = (attempt.verdict.mistake, attempt.verdict.hint) if attempt.verdict else ("", "")
     error = "" if hint else "Your answer is missing its function, or does not pass the test."
     if failure:
-        line = _line(failure, sitting)
-        error = f"Your code raised {failure.kind}{f' at `{line}`' if line else ''}."
+        error = f"Your code raised {failure.kind}{f' at `{failure.line}`' if failure.line else ''}."
         mistake = mistake or f"raises {failure.kind}"
     return replace(item, state=State.WRONG, mistake=mistake, hint=hint, error=error)
 
 
-def _failed_import(failure: Failure | None, sitting: NotebookRun) -> str:
-    """Return the import that an answer lacked. It may have worked on the student's own machine."""
-    if not failure:
-        return ""
-    for cause in (failure, *(f for output in sitting.outputs.values() for f in output.failures)):
-        line = _line(cause, sitting)
-        if cause.kind != "ModuleNotFoundError" or "labutils" in line + cause.message:
-            continue
-        names = {name for statement in statements(line) for name in statement.imports}
-        lacked = "*" in names or any(f"'{name}'" in failure.message for name in names)
-        if names and (cause is failure or (failure.kind == "NameError" and lacked)):
-            return line
+def _lacking(index: int, attempt: Attempt, marked: MarkedCopy) -> str:
+    """Name an import that the answer depends on. It may have worked on the student's machine."""
+    depends_on = marked.dependencies.of(marked.master.cells[index].reads)
+    causes = [marked.lacking[statement] for statement in depends_on if statement in marked.lacking]
+    if attempt.verdict and not attempt.failure:
+        causes = []  # it ran to its end without them
+    for cause in filter(None, [attempt.failure, *causes]):
+        if cause.kind in _NO_MODULE and "labutils" not in cause.line + cause.message:
+            return f"`{cause.line or 'An import'}` needs a module that the grader does not have"
     return ""
 
 
-def _line(failure: Failure, sitting: NotebookRun) -> str:
-    lines = sitting.sources.get(failure.cell, "").splitlines()
-    return lines[failure.line - 1].strip()[:200] if 0 < failure.line <= len(lines) else ""
+def _disagreement(index: int, attempt: Attempt, marked: MarkedCopy) -> str:
+    """Another version of Python or of a library, or a slower machine, is not the student's fault."""
+    names = marked.master.functions_tested(index) & marked.alignment.said_right
+    if not names or (attempt.public and attempt.public.state == "right"):
+        return ""
+    return f"the saved check calls `{min(names)}` right, but it does not pass that check here"

@@ -78,6 +78,8 @@ class GradebookRows:
         doubtful: set[str],
     ) -> list[str]:
         """Record automatic scores, keeping manual ones. Return the items left flagged."""
+        # Writing first takes the lock, so that no marker's change can fall between here and the end.
+        self._update(Student, [{"row": student, "id": student}])
         entry = self._complete(student)
         self._update(SubmittedAssignment, [{"row": entry.submission.id, "timestamp": timestamp}])
         grades, flagged = [], []

@@ -3,9 +3,19 @@
 import json
 
 import nbformat
-from nbgrader.api import BaseCell, Gradebook, GradeCell, SolutionCell, SourceCell, TaskCell
+from nbgrader.api import (
+    BaseCell,
+    Comment,
+    Grade,
+    Gradebook,
+    GradeCell,
+    SolutionCell,
+    SourceCell,
+    TaskCell,
+)
 from nbgrader.api import Notebook as StoredNotebook
 from nbgrader.utils import compute_checksum, is_grade, is_locked, is_solution, is_task
+from sqlalchemy import delete, select
 
 from labutils.errors import LabError
 from labutils.grading.master import Master, MasterCell
@@ -13,33 +23,49 @@ from labutils.grading.master import Master, MasterCell
 _KINDS = {GradeCell: is_grade, SolutionCell: is_solution, TaskCell: is_task}
 
 
-def register(gradebook: Gradebook, assignment: str, masters: list[Master]) -> None:
-    """Add new cells and update points, in one transaction.
+def register(
+    gradebook: Gradebook, assignment: str, masters: list[Master], unmarked: list[str]
+) -> None:
+    """Add and remove cells and update points, in one transaction.
 
-    nbgrader's own step refuses a new cell once there are submissions; this leaves it none to add.
+    nbgrader's own step refuses a new cell or notebook once there are submissions; this leaves it
+    none to add. `unmarked` names the released notebooks that ask nothing.
     """
     stored = gradebook.update_or_create_assignment(assignment)
     notebooks = {notebook.name: notebook for notebook in stored.notebooks}
-    gone = [name for name in notebooks if name not in {master.name for master in masters}]
-    for master in masters:
+    wanted = {name: Master(name, ()) for name in [*notebooks, *unmarked]}
+    wanted |= {master.name: master for master in masters}
+    for master in wanted.values():
         if master.name not in notebooks:
             kernel = json.dumps(master.metadata.get("kernelspec", {}))
             notebook = StoredNotebook(name=master.name, assignment=stored, kernelspec=kernel)
             gradebook.db.add(notebook)
             notebooks[master.name] = notebook
-    leftovers = [row for m in masters for row in _update(gradebook, notebooks[m.name], m)]
-    lost = gone + [row.name for row in leftovers if isinstance(row, BaseCell)]
-    if lost and stored.num_submissions:
+    leftovers = [row for m in wanted.values() for row in _update(gradebook, notebooks[m.name], m)]
+    cells = {row.id: row.name for row in leftovers if isinstance(row, BaseCell)}
+    if marked := sorted({cells[cell] for cell in _holding_marks(gradebook, list(cells))}):
         gradebook.db.rollback()
         raise LabError(
-            f"Marks are already recorded for {', '.join(sorted(set(lost)))}, which source/ no "
-            "longer has. Put it back under its old id; to drop an exercise, make it worth 0 points."
+            f"Marks are already recorded for {', '.join(marked)}, which source/ no longer has. "
+            "Put it back under its old id; to drop an exercise, make it worth 0 points."
         )
+    for table in (Grade, Comment):
+        gradebook.db.execute(delete(table).where(table.cell_id.in_(cells)))
     for row in leftovers:
         gradebook.db.delete(row)
     gradebook.db.commit()
-    for name in gone:
+    for name in notebooks.keys() - {*unmarked, *(master.name for master in masters)}:
         gradebook.remove_notebook(name, assignment)
+
+
+def _holding_marks(gradebook: Gradebook, cells: list[str]) -> list[str]:
+    """Return those of the cells on which somebody has earned a point, or a marker has worked."""
+    earned = (Grade.auto_score > 0) | Grade.manual_score.is_not(None) | (Grade.extra_credit != 0)
+    grades = select(Grade.cell_id).where(Grade.cell_id.in_(cells), earned)
+    comments = select(Comment.cell_id).where(
+        Comment.cell_id.in_(cells), Comment.manual_comment != ""
+    )
+    return list(gradebook.db.scalars(grades.union(comments))) if cells else []
 
 
 def _update(

@@ -4,24 +4,22 @@ The gradebook alone holds the marks that count. A record lies beside the student
 autograded/, since nbgrader empties that folder when it regrades.
 """
 
-import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import AliasChoices, Field, TypeAdapter, ValidationError
 
 from labutils.assignment import Assignment
 from labutils.files import write_whole
-from labutils.grading.reading import Unreadable, list_files, read_file
 from labutils.grading.results import QuestionResult
 
 
 @dataclass(frozen=True)
 class SavedResult:
     submission: str  # a digest of the files handed in
-    paper: str  # a digest of the tests, the reference, the data and the limits
+    # A digest of all that could change a mark, or "" while grading is under way.
+    spec: Annotated[str, Field(validation_alias=AliasChoices("spec", "paper"))]
     items: list[QuestionResult]
     problems: dict[str, str]
     absent: list[str]
@@ -30,7 +28,9 @@ class SavedResult:
     answers: dict[str, str]
     # The items whose manual marks were flagged as out of date.
     flagged: list[str]
-    version: Literal[1] = 1
+    # By item: a digest of its test and its points. Version 1 has none.
+    tests: dict[str, str] = field(default_factory=dict)
+    version: Literal[1, 2] = 2
 
 
 _FORMAT = TypeAdapter(SavedResult)
@@ -39,38 +39,15 @@ _FORMAT = TypeAdapter(SavedResult)
 def read_saved(assignment: Assignment, student: str) -> SavedResult | None:
     """Return None if there is no usable record: the submission is then graded afresh."""
     try:
-        return _FORMAT.validate_json(_path(assignment, student).read_bytes())
+        return _FORMAT.validate_json(saved_path(assignment, student).read_bytes())
     except (FileNotFoundError, ValidationError):
         return None
 
 
 def write_saved(assignment: Assignment, student: str, record: SavedResult) -> None:
-    write_whole(_path(assignment, student), _FORMAT.dump_json(record))
+    write_whole(saved_path(assignment, student), _FORMAT.dump_json(record))
 
 
-def digest(pieces: Iterable[str | bytes]) -> str:
-    hasher = hashlib.sha256()
-    for piece in pieces:
-        data = piece.encode(errors="replace") if isinstance(piece, str) else piece
-        hasher.update(len(data).to_bytes(8))
-        hasher.update(data)
-    return hasher.hexdigest()
-
-
-def folder_digest(folder: Path, size_limit: int) -> str:
-    def content(path: Path) -> str | bytes:
-        try:
-            return read_file(path, size_limit)
-        except Unreadable as why:
-            return str(why)
-
-    return digest(
-        piece
-        for path in list_files(folder)
-        for piece in (path.relative_to(folder).as_posix(), content(path))
-    )
-
-
-def _path(assignment: Assignment, student: str) -> Path:
+def saved_path(assignment: Assignment, student: str) -> Path:
     folder = assignment.autograded(student)
     return folder.with_name(f"{folder.name}.json")

@@ -1,7 +1,6 @@
 """What is built, and that nothing given to students holds an answer or a hidden case."""
 
 import ast
-import io
 import json
 import re
 import zipfile
@@ -24,12 +23,13 @@ from classroom import (
     toolbar_cell,
 )
 from labkit.checking import cases
+from labkit.notebook.outline import Role, squeezed
 from labutils.authoring.build import build, drifted
+from labutils.authoring.release import student_files
 from labutils.cli.grade import grade
 from labutils.exercises.regression import answers
 from labutils.exercises.regression.catalogue import EXERCISES
 from labutils.files import write_all
-from labutils.grading.master import Role, squeezed
 from labutils.grading.master_reader import read_masters
 
 ROOT = Path(__file__).parents[2]
@@ -70,7 +70,7 @@ def test_the_zip_holds_no_answer(given, masters):
 
 
 def test_the_zip_holds_no_hidden_case(given):
-    public = cases.loads(given["labkit/cases.json"])
+    public = cases.loads(given["labkit/released/regression.cases.json"])
     assert set(public) == set(EXERCISES)
     for name, exercise in EXERCISES.items():
         for hidden in exercise.hidden_key.cases:
@@ -114,21 +114,24 @@ def test_a_stuck_student_is_told_which_function_is_needed(given, work, masters, 
     assert "9 of 10 pass their checks" in said
     assert f"This needs `polyFeatureGen` (in {FIRST})" in said
     assert "Your A ignores β" in said
-    assert "`logEvidence` is not right yet.\nThis uses `weightPosterior`" in said
+    assert "`logEvidence` is waiting for `weightPosterior`" in said
     assert "`ridgeWeights` is waiting for `polyFeatureGen`" in said
 
 
 def test_solutions_are_executed_and_drift_is_noticed(course):
-    assert len(drifted(course)) == 3
+    assert len(drifted(course, student_files(course))) == 3
     build(course)
-    assert drifted(course) == []
+    assert drifted(course, student_files(course)) == []
     text = "".join(path.read_text(encoding="utf-8") for path in course.solutions.glob("*.ipynb"))
     assert len(re.findall(r"✓ `\w+` is right", text)) == 2 * 23
     assert "HIDDEN" not in text and "not right yet" not in text and "widget-view" not in text
     assert text.count('"image/png": "') > 30
 
     edit_source(course, FIRST, lambda cells: cells[0].update(source="# Another title"))
-    assert [path.parent.parent.name for path in drifted(course)] == ["release", "solutions"]
+    assert [path.parent.parent.name for path in drifted(course, student_files(course))] == [
+        "release",
+        "solutions",
+    ]
     assert run(course.root, "reglab", "build", "--check", check=False).returncode == 1
 
 
@@ -142,8 +145,11 @@ def test_the_manuals_own_exercise_works(course):
         toolbar_cell("test_residuals", test, grade=True, locked=True, points=2),
     ]
     edit_source(course, FIRST, lambda cells: cells.extend(added))
-    with zipfile.ZipFile(io.BytesIO(build(course, solutions=False).read_bytes())) as archive:
-        assert "residuals" in cases.loads(archive.read("regression/labkit/cases.json"))
+    build(course, solutions=False)
+    with zipfile.ZipFile(course.archive) as archive:
+        assert "residuals" in cases.loads(
+            archive.read("regression/labkit/released/regression.cases.json")
+        )
     for student, order in {"right": "np.ravel(y) - fit", "wrong": "fit - np.ravel(y)"}.items():
         work = Work(read_masters(course.source))
         work["residuals"] = f"def residuals(theta, y, w):\n    fit = theta @ w\n    return {order}"

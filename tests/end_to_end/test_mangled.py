@@ -13,10 +13,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from classroom import new_cell
+from labkit.notebook.alignment import Alignment
+from labkit.notebook.cells import parse_notebook
+from labkit.notebook.files import Unreadable
+from labkit.notebook.plan import plan
 from labsandbox.wire import Broken, Channel
-from labutils.grading.alignment import Alignment
-from labutils.grading.plan import plan
-from labutils.grading.reading import Unreadable, parse_notebook
 from labutils.grading.results import State
 
 JSON = st.recursive(

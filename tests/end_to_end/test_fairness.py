@@ -85,12 +85,12 @@ def test_three_notebooks_pasted_into_one(mark, work):
     assert mark({"everything.ipynb": json.dumps(first).encode()}).lost == {}
 
 
-@pytest.mark.parametrize(("last_is_right", "lost"), [(True, {}), (False, {"weightedBasis": 1})])
-def test_the_last_definition_counts(mark, work, last_is_right, lost):
+@pytest.mark.parametrize("last_is_right", [True, False])
+def test_a_right_version_counts_wherever_the_wrong_one_stands(mark, work, last_is_right):
     drafts = [with_body("weightedBasis", "return theta"), PLAIN["weightedBasis"]]
     work["weightedBasis"] = drafts[not last_is_right]
     work.append(FIRST, drafts[last_is_right])
-    assert mark(work).lost == lost
+    assert mark(work).lost == {}
 
 
 @pytest.mark.parametrize("offset", [0, 1, 2])

@@ -7,35 +7,51 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from pathlib import Path
+from typing import Protocol
 
 import psutil
 from threadpoolctl import threadpool_limits
 
-from labutils.grading.execution.launcher import ENVIRONMENT
+from labutils.grading.execution.launcher import ENVIRONMENT, Launcher
 from labutils.grading.execution.limits import MB
+from labutils.grading.execution.watchdog import Watchdog
 from labutils.grading.results import Result
-from labutils.grading.scoring.submission_grader import GradingSpec, SubmissionGrader
 
 # Room for the trusted side, which computes on sizes that a student's code may choose.
 _TRUSTED_MEMORY = 768 * MB
-_marker: SubmissionGrader
+
+
+class Job(Protocol):
+    """What a worker makes once, and calls for each folder."""
+
+    launcher: Launcher
+    watchdog: Watchdog
+
+    def __call__(self, folder: Path | None) -> Result: ...
+
+    def close(self) -> None: ...
+
+
+_job: Job
 
 
 class Workers:
     """Worker processes, started when first needed."""
 
-    def __init__(self, spec: GradingSpec, count: int) -> None:
-        self._spec, self._count = spec, count
+    def __init__(self, make_job: Callable[[], Job], count: int) -> None:
+        self._make_job, self._count = make_job, count
         self._pool: ProcessPoolExecutor | None = None
 
-    def mark(self, folders: Iterable[Path]) -> Iterator[tuple[Path, Result | Exception]]:
+    def mark(
+        self, folders: Iterable[Path | None]
+    ) -> Iterator[tuple[Path | None, Result | Exception]]:
         """Yield results as they come. An exception is the grader's failure, not the student's."""
         waiting = deque(folders)
-        failed: list[Path] = []
-        running: dict[Future[Result], Path] = {}
+        failed: list[Path | None] = []
+        running: dict[Future[Result], Path | None] = {}
         while waiting or running:
             # A short queue keeps the workers busy and memory flat.
             while waiting and len(running) < 2 * self._count and not failed:
@@ -61,10 +77,10 @@ class Workers:
             self._pool.shutdown(cancel_futures=True)
             self._pool = None
 
-    def _submit(self, folder: Path) -> Future[Result]:
+    def _submit(self, folder: Path | None) -> Future[Result]:
         if self._pool is None:
             context = multiprocessing.get_context("spawn")
-            self._pool = ProcessPoolExecutor(self._count, context, _start, (self._spec,))
+            self._pool = ProcessPoolExecutor(self._count, context, _start, (self._make_job,))
         try:
             return self._pool.submit(_mark, folder)
         except RuntimeError as broken:
@@ -73,17 +89,14 @@ class Workers:
             return future
 
 
-def _start(spec: GradingSpec) -> None:
-    global _marker
-    _marker = SubmissionGrader(spec)
-    atexit.register(_marker.launcher.close)
-    signal.signal(signal.SIGINT, _marker.watchdog.interrupt)
+def _start(make_job: Callable[[], Job]) -> None:
+    global _job
+    _job = make_job()
+    atexit.register(_job.close)
+    signal.signal(signal.SIGINT, _job.watchdog.interrupt)
     threading.Thread(target=_follow_parent, daemon=True).start()
     threadpool_limits(1)
     os.environ.update(ENVIRONMENT)
-    # Tests may open the assignment's files, and import the course's own modules.
-    os.chdir(spec.source)
-    sys.path.append(str(spec.root))
     if sys.platform == "linux":
         me = psutil.Process()
         ceiling = me.rlimit(psutil.RLIMIT_AS)[1]
@@ -95,13 +108,13 @@ def _follow_parent() -> None:
     """Leave no process behind if the grader is killed."""
     if parent := multiprocessing.parent_process():
         parent.join()
-        _marker.launcher.kill()
+        _job.launcher.kill()
         os._exit(1)
 
 
-def _mark(folder: Path) -> Result:
+def _mark(folder: Path | None) -> Result:
     try:
-        return _marker.mark(folder)
+        return _job(folder)
     except BaseException as error:
         # Whatever went wrong, it must cross to the main process as an ordinary failure.
         raise RuntimeError(repr(error)) from None

@@ -1,11 +1,9 @@
-"""An IPython shell for marking: no terminal, no installs, and capped output."""
+"""What a cell prints and draws, within limits."""
 
 import io
 from typing import Any
 
 import matplotlib.pyplot as plt
-from IPython.core.interactiveshell import InteractiveShell
-from traitlets.config import Config
 
 _MAX_FIGURES = 6
 
@@ -31,19 +29,3 @@ class Capture(io.TextIOBase):
                 self.figures.append(picture.getvalue())
         finally:
             plt.close("all")
-
-
-class MarkingShell(InteractiveShell):
-    def system(self, cmd: str) -> None:
-        print(f"Shell commands are not run during marking: {cmd}")
-
-    def ask_exit(self) -> None:
-        raise SystemExit
-
-    def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
-        return None, "agg"
-
-
-def make_shell(folder: str) -> InteractiveShell:
-    config = Config({"HistoryManager": {"enabled": False}})
-    return MarkingShell.instance(config=config, ipython_dir=folder)

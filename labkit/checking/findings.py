@@ -1,0 +1,133 @@
+"""How one answer stands. `check`, `progress`, `reuse` and the hand-in all say it in these words."""
+
+import inspect
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import takewhile
+from types import FunctionType
+from typing import Any, Literal
+
+from labkit import messages
+from labkit.checking import cases
+from labkit.checking.judging import judge
+from labkit.checking.trials import Function, global_names
+from labkit.notebook.release import release_of
+
+State = Literal["right", "wrong", "slow", "not attempted", "waiting"]
+_WORDS: dict[State, tuple[messages.Kind, str]] = {
+    "right": ("right", "is right"),
+    "wrong": ("wrong", "is not right yet"),
+    "slow": ("wrong", "is too slow"),
+    "not attempted": ("not attempted", "is not attempted"),
+    "waiting": ("not attempted", "is waiting for"),
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A `waiting` answer cannot be judged until `blocker`, an earlier one that it uses, is right."""
+
+    name: str
+    state: State
+    detail: str = ""
+    fraction: float = 0.0
+    blocker: "Finding | None" = None
+
+    @property
+    def kind(self) -> messages.Kind:
+        return _WORDS[self.state][0]
+
+    @property
+    def headline(self) -> str:
+        other = f" {_located(self.blocker.name)}" if self.blocker else ""
+        return f"`{self.name}` {_WORDS[self.state][1]}{other}."
+
+    @property
+    def text(self) -> str:
+        return f"{self.headline}\n{self.detail}".strip()
+
+    @property
+    def as_obstacle(self) -> str:
+        """Say to whatever needs this answer why it cannot have it."""
+        if self.blocker:
+            return self.blocker.as_obstacle
+        if self.state == "not attempted":
+            return (
+                f"This needs {_located(self.name)}, which is not attempted yet. "
+                "Write it, then run this again."
+            )
+        return (
+            f"This uses {_located(self.name)}, which does not pass its own check yet. "
+            "Mend that first."
+        )
+
+
+def examine(name: str, function: Function | None) -> Finding:
+    """Try an answer on its public cases."""
+    if function is None:
+        return Finding(name, "not attempted")
+    key, start = cases.stored()[name], time.perf_counter()
+    verdict = judge(function, key)
+    if verdict.state == "right":
+        return _timed(name, key.notebook, time.perf_counter() - start)
+    # An earlier mistake would make this function's own hint misleading.
+    if verdict.state == "wrong" or verdict.waiting_for:
+        if blocker := first_obstacle(_exercises_used(name, function).items()):
+            # Marking lends a right version of the blocker, so this may yet earn everything.
+            return Finding(name, "waiting", blocker.as_obstacle, 1.0, blocker.blocker or blocker)
+        if verdict.waiting_for:
+            where = f"It reaches `raise NotImplementedError()` in `{verdict.waiting_for}`."
+            return Finding(name, "not attempted", where)
+    return Finding(name, verdict.state, verdict.message, verdict.fraction)
+
+
+def first_obstacle(functions: Iterable[tuple[str, Function | None]]) -> Finding | None:
+    """Return the first of these answers whose results cannot be relied on."""
+    found = (examine(name, function) for name, function in functions if name in cases.stored())
+    return next((finding for finding in found if finding.state not in ("right", "slow")), None)
+
+
+def _timed(name: str, notebook: str, seconds: float) -> Finding:
+    release = release_of(notebook)
+    if not release or seconds < release.cell_seconds / 3:
+        return Finding(name, "right", fraction=1.0)
+    said = (
+        f"Its results are right, but this check took {seconds:.0f} seconds. Marking stops an "
+        f"exercise after {release.cell_seconds:g} seconds, and its computer may be slower than "
+        "yours. Make it quicker: look for needless loops, or too fine a search."
+    )
+    is_in_time = seconds < release.cell_seconds
+    return Finding(name, "right" if is_in_time else "slow", said, float(is_in_time))
+
+
+def _located(name: str) -> str:
+    key = cases.stored().get(name)
+    return f"`{name}` (in {key.notebook})" if key else f"`{name}`"
+
+
+def _exercises_used(name: str, function: Function) -> dict[str, Any]:
+    """Return the earlier exercises that `function` names, itself or through helpers and wrappers."""
+    earlier = list(takewhile(lambda other: other != name, cases.stored()))
+    found: dict[str, Any] = {}
+    pending, seen = [function], set()
+    while pending:
+        current = inspect.unwrap(pending.pop())
+        if not isinstance(current, FunctionType) or current in seen:
+            continue
+        seen.add(current)
+        pending += [value for value in _enclosed(current) if callable(value)]
+        for used in global_names(current.__code__) if current.__module__ == "__main__" else ():
+            value = current.__globals__.get(used)
+            if used in earlier:
+                found[used] = value if callable(value) else None
+            elif callable(value):
+                pending.append(value)
+    return {other: found[other] for other in earlier if other in found}
+
+
+def _enclosed(function: FunctionType) -> Iterable[Any]:
+    try:
+        return [cell.cell_contents for cell in function.__closure__ or ()]
+    except ValueError:  # a variable that was never set
+        return []

@@ -1,0 +1,65 @@
+"""The files that a student's notebooks use: helper modules, data and pictures."""
+
+import re
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from labkit.notebook.copies import Copy, StudentFolder
+from labkit.notebook.files import MB, Unreadable, read_file
+
+# What a browser or an LMS adds to the name of a second upload.
+_AGAIN = re.compile(r"(?:-\d+| \(\d+\))$")
+
+
+def used_files(folder: StudentFolder) -> list[str]:
+    """Return the other files that the student's cells name, directly or through each other."""
+    texts = [placed.cell.source for copy in folder.copies() for placed in copy.alignment.work]
+    unused = list(folder.others)
+    used: list[str] = []
+    while texts and unused:
+        text = unquote("\n".join(texts))
+        found = [name for name in unused if is_named_in(name, text)]
+        unused, used = [name for name in unused if name not in found], used + found
+        texts = [_code_in(folder, name) for name in found]
+    return used
+
+
+def is_named_in(name: str, text: str) -> bool:
+    path = _first_name(PurePosixPath(name))
+    if path.name in text or PurePosixPath(name).name in text:
+        return True
+    # A module may be imported by its own name, or through its package's.
+    words = "|".join(map(re.escape, [path.stem, *path.parts[-2:-1]]))
+    importing = rf"\b(?:import|from|run|import_module)\b.{{,200}}\b(?:{words})\b"
+    return path.suffix == ".py" and bool(re.search(importing, text))
+
+
+def beside(folder: StudentFolder, copy: Copy, names: Iterable[str]) -> dict[str, str]:
+    """Map the paths by which `copy` may ask for these files to their paths in the folder.
+
+    Its own folder's come first. An LMS may have flattened or renamed the rest.
+    """
+    paths = [PurePosixPath(name) for name in names]
+    homes = dict.fromkeys(PurePosixPath(c.name).parent for c in (copy, *folder.copies()))
+    places = [(p.relative_to(h), p) for h in homes for p in paths if p.is_relative_to(h)]
+    places += [(PurePosixPath(path.name), path) for path in paths]
+    places += [(_first_name(place), path) for place, path in places]
+    found: dict[str, str] = {}
+    for place, path in places:
+        found.setdefault(str(place), str(path))
+    folders = {str(parent) for place in found for parent in PurePosixPath(place).parents}
+    return {place: path for place, path in found.items() if place not in folders}
+
+
+def _first_name(path: PurePosixPath) -> PurePosixPath:
+    return path.with_name((_AGAIN.sub("", path.stem) or path.stem) + path.suffix)
+
+
+def _code_in(folder: StudentFolder, name: str) -> str:
+    try:
+        module = read_file(folder.root / name, MB) if name.endswith(".py") else b""
+    except Unreadable:
+        module = b""
+    cells = folder.strangers.get(name, [])
+    return "\n".join([module.decode(errors="replace"), *(cell.source for cell in cells)])

@@ -1,0 +1,60 @@
+"""What an assignment that uses labkit needs beside its notebooks."""
+
+import runpy
+from collections.abc import Iterable
+from importlib import metadata
+from pathlib import Path
+
+import labkit
+from labkit import location
+from labkit.checking import cases
+from labkit.notebook import release
+from labutils.assignment import Assignment
+from labutils.errors import LabError
+from labutils.exercises.definition import Exercise
+from labutils.exercises.regression.catalogue import EXERCISES
+from labutils.files import GUIDE, STARTER, Files, files_in
+from labutils.grading.master import Master
+from labutils.grading.spec_reader import read_limits
+
+OWN_EXERCISES = "course_exercises.py"
+_INTERFACE = ("jupyterlab>=4", "ipywidgets>=7.7")
+# An answer can pass with one version of these and fail with the next.
+_PINNED = ("matplotlib", "numpy", "scipy")
+
+
+def kit(assignment: Assignment, masters: dict[str, list[Master]], given: Iterable[str]) -> Files:
+    """`masters` is by assignment: a later week's kit must stand alone, so it has the earlier too."""
+    exercises = EXERCISES | {exercise.name: exercise for exercise in _own_exercises(assignment)}
+    libraries = {name: metadata.version(name) for name in _PINNED}
+    requirements = [*_INTERFACE, *(f"{name}=={version}" for name, version in libraries.items())]
+    seconds = read_limits(assignment).cell_seconds
+    files = files_in(Path(labkit.__path__[0]), "labkit/")
+    for name, own in masters.items():
+        taught = [function for m in own for function in m.by_function if function in exercises]
+        try:
+            public = cases.dumps([exercises[function].public_key() for function in taught])
+        except ValueError as error:
+            raise LabError(str(error)) from error
+        described = release.Release(name, list(own), sorted(given), seconds, libraries)
+        files[f"labkit/{location.RELEASED}/{name}{cases.ENDING}"] = public.encode()
+        files[f"labkit/{location.RELEASED}/{name}{release.ENDING}"] = described.dumps().encode()
+    return files | {
+        "README.md": guide_of(assignment).read_bytes(),
+        "requirements.txt": "".join(f"{line}\n" for line in requirements).encode(),
+    }
+
+
+def guide_of(assignment: Assignment) -> Path:
+    """A version 1 course has no guide of its own."""
+    found = (assignment.source / "README.md", assignment.root / GUIDE, STARTER / GUIDE)
+    return next(path for path in found if path.is_file())
+
+
+def _own_exercises(assignment: Assignment) -> list[Exercise]:
+    path = assignment.root / OWN_EXERCISES
+    try:
+        names = runpy.run_path(str(path)) if path.is_file() else {}
+    except Exception as error:
+        raise LabError(f"{OWN_EXERCISES} has an error: {error!r}") from error
+    return [value for value in names.values() if isinstance(value, Exercise)]

@@ -1,0 +1,38 @@
+"""What came of one try at one test."""
+
+import numbers
+from dataclasses import dataclass
+from typing import Any
+
+from labkit.checking.judging import Verdict
+from labutils.grading.execution.remote import Failure
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """`detail` may quote hidden cases, so it is for the marker alone."""
+
+    score: float
+    passed: bool
+    verdict: Verdict | None = None
+    detail: str = ""
+    stopped: str = ""
+    failure: Failure | None = None
+    borrowed: frozenset[str] = frozenset()
+    # The pipe, rather than the student's code, may be why it failed.
+    is_doubtful: bool = False
+    # How it does on the cases that `check` uses, where that had to be found out.
+    public: Verdict | None = None
+
+    @property
+    def merit(self) -> tuple[float, bool, bool, bool]:
+        """Between equal scores, prefer the try that says most about the student's code."""
+        ran = not self.failure or self.failure.kind not in ("NameError", "NotImplementedError")
+        return self.score, self.passed, bool(self.verdict and self.verdict.mistake), ran
+
+
+def credit(value: Any, points: float) -> float:
+    """As in nbgrader, a test that ends in a number gives that credit, and any other gives all."""
+    if isinstance(value, numbers.Real) and not isinstance(value, bool) and float(value) >= 0:
+        return min(float(value), points)
+    return points

@@ -1,0 +1,48 @@
+"""The model answers: as a submission, and as functions to lend for follow-through."""
+
+import contextlib
+import io
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from labkit.notebook.alignment import Alignment
+from labkit.notebook.cells import Cell
+from labkit.notebook.statements import Dependencies, Statement
+from labkit.notebook.workspace import Workspace
+from labutils.grading.master import Master, Role
+
+
+def model_alignment(master: Master) -> Alignment:
+    """Return the released notebook with the model answers typed in."""
+    cells = [
+        Cell(c.cell_type, c.source if c.is_solution else c.released, c.id, c.grade_id)
+        for c in master.cells
+    ]
+    return Alignment(master, cells)
+
+
+class ModelFunctions:
+    """They run in the trusted process, so their source never reaches a student's."""
+
+    def __init__(self, masters: list[Master]) -> None:
+        self._masters = {master.name: master for master in masters}
+        self._made: dict[tuple[str, int, str], Callable[..., Any]] = {}
+
+    def get(self, notebook: str, index: int, name: str) -> Callable[..., Any]:
+        """Return `name` as it stands once the answer at `index` has run."""
+        if (notebook, index, name) not in self._made:
+            master = self._masters[notebook]
+            reused = [self._masters[other] for other in master.reuses if other in self._masters]
+            cells = [*(cell for m in reused for cell in m.cells), *master.cells[: index + 1]]
+            code = [s for c in cells if c.role not in (Role.TEST, Role.DEMO) for s in c.statements]
+            workspace = Workspace({"__name__": "__model__"})
+            run_quietly(Dependencies(code).of([name]), workspace)
+            self._made[notebook, index, name] = workspace.namespace[name]
+        return self._made[notebook, index, name]
+
+
+def run_quietly(code: Iterable[Statement], workspace: Workspace) -> None:
+    """Run statements of a master, passing over those that need Jupyter."""
+    for statement in code:
+        with contextlib.suppress(Exception, SystemExit), contextlib.redirect_stdout(io.StringIO()):
+            workspace.evaluate(statement.node, "<master>")
