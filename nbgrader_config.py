@@ -3,10 +3,17 @@ c = get_config()
 c.CourseDirectory.course_id = "regression-lab"
 c.CourseDirectory.solution_directory = "solutions"
 
-# The due date, extensions and late penalty. Times need their offset from UTC.
-# c.Deadline.due = "2027-03-01 17:00 +00:00"
-# c.Deadline.extensions = {"a-student-id": 3}  # days
-c.Deadline.penalty_per_day = 0.0  # 0.1 takes a tenth of the mark for each day or part of a day
+# Due dates and late penalties. Give each time its offset from UTC, or a zone such as Europe/London.
+# c.Deadline.assignments = {
+#     "regression": {
+#         "due": "2027-03-01 17:00 +00:00",
+#         "penalty_per_day": 0.1,  # a tenth of the mark for each day or part of a day
+#         "extensions": {"a-student-id": 3},  # days
+#         "days_late": {"a-student-id": 2},  # where the download has no time, as Canvas's has not
+#     },
+# }
+# Who charges for late work from Canvas: "canvas", by its own policy, or "reglab", as above.
+# c.Deadline.canvas_late_work = "canvas"
 
 # What a student's code may use. Time is processor time, plus time asleep.
 c.Limits.cell_seconds = 15

@@ -58,7 +58,7 @@ def week(assignment: Assignment, system: str, people: list[trial.Person], repeat
     mark_written_answers(assignment)
     timings += [timed(root, "reglab", *command.split()) for command in COMMANDS[1:]]
     found = trial.marks_in(root / "filled.csv")
-    wrong = {p.upload.name: (found[p.upload.name], p.mark) for p in people}
+    wrong = {p.upload.name: (found.get(p.upload.name), p.mark) for p in people}
     wrong = {name: marks for name, marks in wrong.items() if marks[0] != marks[1]}
     cells = "".join(f"{t.seconds:7.1f} s {t.main_mb:4.0f} MB" for t in timings)
     print(f"{system:8}{len(people):6}{cells}{len(people) - len(wrong):8}", flush=True)

@@ -17,7 +17,7 @@ from labkit.notebook.workspace import Workspace, remember
 
 @dataclass
 class DryRun:
-    """`watch` surrounds each statement and test; `stopped` says why some are not to be run again."""
+    """`watch` surrounds each statement and test; `stopped` says why some are not run again."""
 
     alignment: Alignment
     workspace: Workspace

@@ -1,9 +1,8 @@
 """What a cell prints and draws, within limits."""
 
 import io
+import sys
 from typing import Any
-
-import matplotlib.pyplot as plt
 
 _MAX_FIGURES = 6
 
@@ -22,6 +21,8 @@ class Capture(io.TextIOBase):
 
     def show(self, *_: Any, **__: Any) -> None:
         """Close the open figures, first keeping them as pictures if a marker will see them."""
+        if not (plt := pyplot()) or not plt.get_fignums():
+            return
         try:
             for number in plt.get_fignums()[: _MAX_FIGURES - len(self.figures)] * self._draw:
                 picture = io.BytesIO()
@@ -29,3 +30,8 @@ class Capture(io.TextIOBase):
                 self.figures.append(picture.getvalue())
         finally:
             plt.close("all")
+
+
+def pyplot() -> Any:
+    """Return pyplot only if it is loaded: an assignment without plots should not wait for it."""
+    return sys.modules.get("matplotlib.pyplot")

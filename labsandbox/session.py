@@ -7,7 +7,6 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy.testing
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
@@ -15,7 +14,7 @@ from IPython.display import display
 from labkit.checking.trials import borrowed_variables, quietly
 from labkit.notebook.statements import statements
 from labkit.notebook.workspace import Workspace, remember
-from labsandbox.capture import Capture
+from labsandbox.capture import Capture, pyplot
 from labsandbox.wire import Channel, describe_error, is_plain, rebuild_error
 
 _ASSERTIONS = dict(vars(numpy.testing))
@@ -43,7 +42,7 @@ class Session:
         capture, errors, code = self._capture(draw), [], statements(source)
         remember(name, source)
         for index in sorted({*range(len(code) + 1)} - skip):
-            if index == len(code) and not plt.get_fignums():
+            if index == len(code) and not (pyplot() and pyplot().get_fignums()):
                 break
             self._channel.send("at", index)
             self._channel.receive()
@@ -116,7 +115,8 @@ class Session:
     def _capture(self, draw: bool) -> Capture:
         capture = Capture(self._output_limit, draw)
         sys.stdout = sys.stderr = capture
-        plt.show = capture.show
+        if plt := pyplot():
+            plt.show = capture.show
         return capture
 
 

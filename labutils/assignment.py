@@ -54,6 +54,10 @@ class Assignment:
     def solutions(self) -> Path:
         return self._folder(self.coursedir.solution_directory)
 
+    @property
+    def notes(self) -> Path:
+        return self._folder("notes")
+
     def submitted(self, student: str) -> Path:
         return self._folder(self.coursedir.submitted_directory, student)
 

@@ -2,6 +2,8 @@
 
 import contextlib
 import hashlib
+import site
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -58,3 +60,11 @@ def digest(pieces: Iterable[str | bytes]) -> str:
         hasher.update(len(data).to_bytes(8))
         hasher.update(data)
     return hasher.hexdigest()
+
+
+def installed_digest() -> str:
+    """Changes with this product's code, with Python, and whenever a library comes or goes."""
+    packages = [_PACKAGE.with_name(name) for name in ("labkit", "labsandbox", "labutils")]
+    libraries = [path.name for top in site.getsitepackages() for path in Path(top).glob("*-info")]
+    code = (data for package in packages for data in files_in(package).values())
+    return digest([sys.version, *sorted(libraries), *code])

@@ -26,7 +26,7 @@ _WORDS: dict[State, tuple[messages.Kind, str]] = {
 
 @dataclass(frozen=True)
 class Finding:
-    """A `waiting` answer cannot be judged until `blocker`, an earlier one that it uses, is right."""
+    """A `waiting` answer cannot be judged until `blocker`, an earlier one it uses, is right."""
 
     name: str
     state: State
@@ -107,7 +107,7 @@ def _located(name: str) -> str:
 
 
 def _exercises_used(name: str, function: Function) -> dict[str, Any]:
-    """Return the earlier exercises that `function` names, itself or through helpers and wrappers."""
+    """Return the earlier exercises that `function` names, directly or through helpers."""
     earlier = list(takewhile(lambda other: other != name, cases.stored()))
     found: dict[str, Any] = {}
     pending, seen = [function], set()

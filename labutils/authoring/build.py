@@ -1,9 +1,10 @@
-"""From source/ to release/, solutions/ and the students' zip."""
+"""From source/ to release/, solutions/, notes/ and the students' zip."""
 
 import json
 from pathlib import Path
 
 from labutils.assignment import Assignment
+from labutils.authoring import notes
 from labutils.authoring import solutions as solved
 from labutils.authoring.release import StudentFiles, publish, student_files
 from labutils.files import Files, mirror
@@ -19,8 +20,12 @@ def build(assignment: Assignment, solutions: bool = True) -> StudentFiles:
         grader.verify()
         grader.register()
     if solutions:
-        beside = grader.spec.files | release.beside | _solved(grader.spec.earlier)
-        mirror(assignment.solutions, solved.executed(release.masters, beside))
+        files = (
+            grader.spec.files | release.beside | release.notebooks | _solved(grader.spec.earlier)
+        )
+        executed = solved.executed(release.masters, files)
+        mirror(assignment.solutions, executed)
+        mirror(assignment.notes, notes.pages(release.masters, executed))
     publish(assignment, release)
     return release
 

@@ -24,7 +24,7 @@ _PINNED = ("matplotlib", "numpy", "scipy")
 
 
 def kit(assignment: Assignment, masters: dict[str, list[Master]], given: Iterable[str]) -> Files:
-    """`masters` is by assignment: a later week's kit must stand alone, so it has the earlier too."""
+    """`masters` is by assignment: a later week's kit stands alone, so it has the earlier too."""
     exercises = EXERCISES | {exercise.name: exercise for exercise in _own_exercises(assignment)}
     libraries = {name: metadata.version(name) for name in _PINNED}
     requirements = [*_INTERFACE, *(f"{name}=={version}" for name, version in libraries.items())]

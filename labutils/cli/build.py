@@ -9,6 +9,8 @@ from labutils.cli.console import listing, progress, say, short
 from labutils.cli.options import AssignmentName, chosen
 from labutils.errors import LabError
 
+_DISAGREE = "These lines disagree with the masters:"
+
 
 def command(
     check: Annotated[
@@ -16,18 +18,27 @@ def command(
     ] = False,
     assignment: AssignmentName = None,
 ) -> None:
-    """Make release/, solutions/ and the students' zip from source/."""
+    """Make release/, solutions/, notes/ and the students' zip from source/."""
     (_check if check else build)(chosen(assignment))
 
 
 def build(assignment: Assignment, solutions: bool = True) -> None:
-    from labutils.authoring import build as building
-    from labutils.authoring.consistency import disagreements
+    from labutils.authoring import stamp
 
     with assignment.lock(), progress("Building"):
-        release = building.build(assignment, solutions)
-    listing("Left out of the release:", release.left_out.items())
-    listing("These lines disagree with the masters:", disagreements(assignment, release.masters))
+        if (remarks := stamp.remarks_if_unchanged(assignment)) is None:
+            from labutils.authoring import build as building
+            from labutils.authoring.consistency import disagreements
+
+            built_from = stamp.inputs(assignment)
+            release = building.build(assignment, solutions)
+            remarks = {
+                "Left out of the release:": list(release.left_out.items()),
+                _DISAGREE: disagreements(assignment, release.masters),
+            }
+            stamp.write_stamp(assignment, built_from if solutions else "", remarks)
+    for heading, rows in remarks.items():
+        listing(heading, rows)
     say(f"The model answers earn every automatic point. Give students {short(assignment.archive)}.")
 
 
@@ -41,6 +52,6 @@ def _check(assignment: Assignment) -> None:
         names = ", ".join(map(short, paths))
         raise LabError(f"These do not match source/: {names}. Run `reglab build`.")
     if lines := disagreements(assignment, release.masters):
-        listing("These lines disagree with the masters:", lines)
+        listing(_DISAGREE, lines)
         raise LabError("Mend the lines above, then run `reglab build`.")
     say("release/ and solutions/ match source/.")

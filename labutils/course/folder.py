@@ -1,7 +1,7 @@
 """Making a course folder, and opening its assignments."""
 
-import re
-from pathlib import Path
+import json
+from pathlib import Path, PurePath
 
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.coursedir import CourseDirectory
@@ -51,17 +51,19 @@ def init_course(root: Path, weekly: bool = False) -> Assignment:
     """Make a new course in `root`, which must be missing or empty. Return its first assignment."""
     if root.is_file() or any(path.name not in (".git", ".venv") for path in root.glob("*")):
         raise LabError(f"{root} is not empty. Give `reglab init` a new folder.")
-    templates = Path(__file__).parent / "templates"
     config = (STARTER / CONFIG).read_text(encoding="utf-8")
     files = files_in(STARTER / "data", "data/") | {
         GUIDE.as_posix(): (STARTER / GUIDE).read_bytes(),
-        ".gitignore": (templates / "gitignore").read_bytes(),
+        ".gitignore": (Path(__file__).parent / "templates" / "gitignore").read_bytes(),
     }
     for week, master in enumerate(sorted((STARTER / "source" / LAB).glob("[0-9]*.ipynb")), 1):
         files[f"source/{LAB}{f'-{week}' * weekly}/{master.name}"] = master.read_bytes()
     if weekly:
-        weeks = (templates / "weekly").read_text(encoding="utf-8")
-        config = re.sub(r"(?ms)^# The due date.*?\n\n", lambda _: f"{weeks}\n", config, count=1)
+        weeks = [PurePath(name).parent.name for name in files if name.startswith("source/")]
+        config = config.replace(f'"{LAB}": {{', f'"{weeks[0]}": {{') + (
+            "\n# Every week's zip unpacks into the one folder that a student keeps.\n"
+            f'c.Release.folders = dict.fromkeys({json.dumps(weeks)}, "{LAB}")\n'
+        )
     write_all(root, files | {CONFIG: config.encode()})
     return open_assignments(root)[0]
 

@@ -25,6 +25,7 @@ from labutils.grading.grader import Grader
 from labutils.grading.master import Master
 from labutils.grading.master_reader import read_masters
 from labutils.grading.spec_reader import OtherLanguage, require_python
+from labutils.lms.groups import for_each_member
 from labutils.reports.feedback import refreshed, write_feedback
 from labutils.reports.grades_csv import write_grades
 
@@ -171,4 +172,6 @@ class GradesExport(ExportPlugin):
                 stock.export(gradebook)
             else:
                 grades = marks.grades(map(str, self.student) if self.student else None)
-                write_grades(path, marks.items, refreshed(assignment, grades))
+                write_grades(
+                    path, marks.items, for_each_member(assignment, refreshed(assignment, grades))
+                )

@@ -1,8 +1,6 @@
 """Grading a class: find what changed, mark it in workers, and record it from this one process."""
 
 import shutil
-import site
-import sys
 import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +12,7 @@ from nbgrader.utils import rmtree
 
 from labutils.assignment import Assignment
 from labutils.errors import LabError
-from labutils.files import CACHE, digest, write_whole
+from labutils.files import CACHE, digest, installed_digest, write_whole
 from labutils.grading.execution.confinement import isolation_for
 from labutils.grading.execution.launcher import Isolation
 from labutils.grading.execution.workers import Workers
@@ -42,7 +40,10 @@ class Grader:
         self._trust = trust or assignment.config.Grader.get("trust_submissions") is True
         self._spec_digest = spec_digest(self.spec)
         self._tests = question_digests(assignment.root, self.masters)
-        self._proof = assignment.root / CACHE / f"verified-{_with_libraries(self._spec_digest)}"
+        # While this file is there, the model answers need not be tried again.
+        self._proof = (
+            assignment.root / CACHE / f"verified-{digest([self._spec_digest, installed_digest()])}"
+        )
 
     def __enter__(self) -> "Grader":
         return self
@@ -184,12 +185,6 @@ def _doubtful(
         # A picture can change under the same name.
         doubtful |= {item.key for item in items if "![" in item.answer or "<img" in item.answer}
     return doubtful
-
-
-def _with_libraries(spec: str) -> str:
-    """The model answers must be tried again whenever a library is installed or removed."""
-    installed = [path.name for top in site.getsitepackages() for path in Path(top).glob("*-info")]
-    return digest([spec, sys.version, sys.executable, *sorted(installed)])[:32]
 
 
 def _processors() -> int:

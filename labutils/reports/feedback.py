@@ -23,7 +23,7 @@ def write_feedback(assignment: Assignment, grade: StudentGrade) -> str:
 def refreshed(assignment: Assignment, grades: Iterable[StudentGrade]) -> Iterator[StudentGrade]:
     """Pass grades through, bringing each one's page up to date with the gradebook."""
     for grade in grades:
-        # Where the marks are out of date, the page that goes with them stays until the next grading.
+        # Where the marks are out of date, their page stays until the next grading.
         is_new = not (assignment.feedback(grade.student_id) / PAGE).exists()
         if grade.lines or (is_new and grade.status is not Status.MISSING):
             write_feedback(assignment, grade)

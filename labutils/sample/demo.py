@@ -11,6 +11,10 @@ from labutils.sample.downloads import Upload
 from labutils.sample.students import as_files, sample
 
 _SIGN = ".made-by-reglab-demo"
+_LATE_WORK = """
+c.Deadline.assignments = {"regression": {"penalty_per_day": 0.1, "days_late": {"109": 1}}}
+c.Deadline.canvas_late_work = "reglab"
+"""
 # Name, chance of a mistake, chance of a blank, and how the files arrive.
 _CLASS: tuple[tuple[str, float, float, mangling.Saving], ...] = (
     ("Sample Strong", 0.0, 0.0, as_files),
@@ -33,7 +37,7 @@ def demo_course(folder: Path) -> Assignment:
     init_course(folder)
     (folder / _SIGN).touch()
     with (folder / "nbgrader_config.py").open("a", encoding="utf-8") as config:
-        config.write("\nc.Deadline.penalty_per_day = 0.1\n")
+        config.write(_LATE_WORK)
     return open_course(folder)
 
 

@@ -16,7 +16,7 @@ def test_the_demonstration_runs_the_whole_path(tmp_path):
     ]
     assert 0 < float(rows["sampleweak"]["score"]) < 70
     assert (
-        "Sample Strong,101,00000101,sample101,Sample,8.50,100"
+        "Sample Strong,101,00000101,sample101,Sample,100"
         in (root / "canvas-filled.csv").read_text()
     )
     for line in said.splitlines()[-2:]:

@@ -24,7 +24,6 @@ from classroom import (
 from labutils.cli.grade import grade
 from labutils.course.folder import open_course
 from labutils.grading.master_reader import read_masters
-from labutils.grading.store.lms_identity import LmsIdentity, write_identity
 from labutils.sample import mangling
 from labutils.sample.students import as_files, sample
 
@@ -60,7 +59,7 @@ def test_marks_equal_stock_nbgraders_apart_from_follow_through(course, masters, 
 
 def test_autograde_feedback_and_export_use_the_labs_own(course, masters, tmp_path):
     course = configure(course, "c.Limits.cell_seconds = 30", "c.Deadline.penalty_per_day = 0.5")
-    write_identity(course, "marked", LmsIdentity(late=True))
+    course = configure(course, "c.Deadline.days_late = {'marked': 1}")
     for student, mangle in {
         "renamed": mangling.renamed,
         "marked": mangling.with_byte_order_mark,

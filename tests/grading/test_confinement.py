@@ -36,8 +36,8 @@ class Sandbox:
     def run(self, *cells, files=None):
         """Run cells in a fresh process, and return their outputs."""
         self.watchdog.seconds_used = 0
-        remote = Remote(self.launcher, self.watchdog, self.limits, files or {}, None)
-        return [remote.run("<cell 1>", cell, [], Loan(), draw=True) for cell in cells]
+        remote = Remote(self.launcher, self.watchdog, self.limits, files or {})
+        return [remote.run(cell, [], Loan(), draw=True) for cell in cells]
 
     def printed(self, cell, files=None):
         (output,) = self.run(cell, files=files)

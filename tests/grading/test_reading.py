@@ -10,7 +10,9 @@ TRIPLE = "def double(x):\n    return 3 * x"
 WRAP = "def mended(f):\n    return lambda x: f(x) - x\n"
 RIGHT_IN_JUPYTER = {
     "wrapped": f"{TRIPLE}\n{WRAP}double = mended(double)",
-    "vectorised": "import numpy as np\ndef double(x):\n    return 2 * float(x)\ndouble = np.vectorize(double)",
+    "vectorised": (
+        "import numpy as np\ndef double(x):\n    return 2 * float(x)\ndouble = np.vectorize(double)"
+    ),
     "warnings as errors": (
         "import warnings\nwarnings.filterwarnings('error')\n"
         "def double(x):\n    warnings.warn('old')\n    return 2 * x"

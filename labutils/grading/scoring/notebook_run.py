@@ -15,6 +15,8 @@ from labutils.grading.scoring.follow_through import FollowThrough
 from labutils.grading.scoring.inside import attempt_inside
 from labutils.grading.scoring.outside import OutsideTests
 
+_NOT_HERE = ("ImportError", "ModuleNotFoundError", "PermissionError")
+
 
 class NotebookRun:
     """`known` has what other runs of this copy found; `lend` allows follow-through."""
@@ -35,7 +37,7 @@ class NotebookRun:
         self._cells_borrowed = False
         self.outputs: dict[Placed, Output] = {}
         self.attempts: dict[int, Attempt] = {}
-        # The statements that failed for want of a module.
+        # The statements that failed for want of a module, or of something that confinement denies.
         self.lacking: dict[Statement, Failure] = {}
 
     def run(self, tests: Container[int], inside: bool, draw: bool) -> None:
@@ -63,9 +65,8 @@ class NotebookRun:
         self._cells_borrowed |= bool(self._remote.borrowed)
         numbered = dict(step.numbered)
         for failure in output.failures:
-            if failure.kind in ("ImportError", "ModuleNotFoundError"):
-                if statement := numbered.get(failure.statement):
-                    self.lacking[statement] = failure
+            if failure.kind in _NOT_HERE and (statement := numbered.get(failure.statement)):
+                self.lacking[statement] = failure
         if error := syntax_error(step.source):
             output.failures.insert(0, Failure("SyntaxError", error.msg, _line(step.source, error)))
         if step.placed:
@@ -77,7 +78,7 @@ class NotebookRun:
 
     @cached_property
     def _to_pin(self) -> set[str]:
-        """The lab's names that tests read, that the student rebinds, and that no answer is about."""
+        """The lab's names that tests read, the student rebinds, and no answer is about."""
         master = self._master
         rebound = {n for x in self._steps if isinstance(x, Run) and x.placed for n in x.binds}
         read = {name for test in master.subjects for name in master.cells[test].reads}

@@ -51,7 +51,8 @@ class HandedIn:
         if has_work:
             return ""
         if suspects := [name for name in self._strays if self._may_hold(name, master)]:
-            return f"no copy with work in it was found; {'; '.join(map(self._why_stray, suspects[:3]))}"
+            reasons = map(self._why_stray, suspects[:3])
+            return f"no copy with work in it was found; {'; '.join(reasons)}"
         own = [copy for m in self._spec.masters for copy in self.folder.copies(m.name)]
         return "" if own else "none of the assignment's notebooks was handed in"
 

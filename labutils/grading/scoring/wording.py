@@ -103,7 +103,7 @@ def _wrong(item: QuestionResult, attempt: Attempt, failure: Failure | None) -> Q
 
 
 def _lacking(index: int, attempt: Attempt, marked: MarkedCopy) -> str:
-    """Name an import that the answer depends on. It may have worked on the student's machine."""
+    """Name something that the answer depends on, and that only the student's machine has."""
     depends_on = marked.dependencies.of(marked.master.cells[index].reads)
     causes = [marked.lacking[statement] for statement in depends_on if statement in marked.lacking]
     if attempt.verdict and not attempt.failure:
@@ -111,11 +111,13 @@ def _lacking(index: int, attempt: Attempt, marked: MarkedCopy) -> str:
     for cause in filter(None, [attempt.failure, *causes]):
         if cause.kind in _NO_MODULE and "labutils" not in cause.line + cause.message:
             return f"`{cause.line or 'An import'}` needs a module that the grader does not have"
+        if cause.kind == "PermissionError":
+            return f"`{cause.line}` needs a program, a file or a network that marking shuts out"
     return ""
 
 
 def _disagreement(index: int, attempt: Attempt, marked: MarkedCopy) -> str:
-    """Another version of Python or of a library, or a slower machine, is not the student's fault."""
+    """Another version of Python or of a library, or a slower machine, is no fault of theirs."""
     names = marked.master.functions_tested(index) & marked.alignment.said_right
     if not names or (attempt.public and attempt.public.state == "right"):
         return ""

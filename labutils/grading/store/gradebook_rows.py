@@ -78,7 +78,7 @@ class GradebookRows:
         doubtful: set[str],
     ) -> list[str]:
         """Record automatic scores, keeping manual ones. Return the items left flagged."""
-        # Writing first takes the lock, so that no marker's change can fall between here and the end.
+        # Writing first takes the lock, so that no marker's change can come in between.
         self._update(Student, [{"row": student, "id": student}])
         entry = self._complete(student)
         self._update(SubmittedAssignment, [{"row": entry.submission.id, "timestamp": timestamp}])

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from labkit.notebook.copies import work_in
 from labutils.assignment import Assignment
 from labutils.files import Files
-from labutils.grading.choosing import work_in
 from labutils.grading.master import Master
 from labutils.grading.master_reader import read_masters
 from labutils.lms.downloads.unpack import OTHER_ARCHIVES

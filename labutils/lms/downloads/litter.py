@@ -2,7 +2,7 @@
 
 import re
 
-from labutils.grading.reading import LITTER, named_like_a_notebook
+from labkit.notebook.files import LITTER, named_like_a_notebook
 from labutils.lms.downloads.entries import Parts
 
 KIT_FOLDERS = ("labkit", "data")
