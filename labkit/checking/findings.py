@@ -70,7 +70,7 @@ def examine(name: str, function: Function | None) -> Finding:
     key, start = cases.stored()[name], time.perf_counter()
     verdict = judge(function, key)
     if verdict.state == "right":
-        return _timed(name, key.notebook, time.perf_counter() - start)
+        return _timed(key, verdict.message, time.perf_counter() - start)
     # An earlier mistake would make this function's own hint misleading.
     if verdict.state == "wrong" or verdict.waiting_for:
         if blocker := first_obstacle(_exercises_used(name, function).items()):
@@ -88,10 +88,10 @@ def first_obstacle(functions: Iterable[tuple[str, Function | None]]) -> Finding 
     return next((finding for finding in found if finding.state not in ("right", "slow")), None)
 
 
-def _timed(name: str, notebook: str, seconds: float) -> Finding:
-    release = release_of(notebook)
+def _timed(key: cases.Key, note: str, seconds: float) -> Finding:
+    name, release = key.name, release_of(key.notebook)
     if not release or seconds < release.cell_seconds / 3:
-        return Finding(name, "right", fraction=1.0)
+        return Finding(name, "right", note, 1.0)
     said = (
         f"Its results are right, but this check took {seconds:.0f} seconds. Marking stops an "
         f"exercise after {release.cell_seconds:g} seconds, and its computer may be slower than "

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from labkit import location, messages, mode
-from labkit.checking import cases, diagnosis
+from labkit.checking import cases, diagnosis, earlier
 from labkit.checking.findings import Finding, examine, first_obstacle
 from labkit.checking.trials import Function, unattempted
 from labkit.notebook.copies import StudentFolder
@@ -43,7 +43,8 @@ def check(function: Function) -> None:
 def needs(*functions: Function) -> Iterator[None]:
     """Run a block that uses these answers; if one is not ready, say so and show no traceback."""
     try:
-        yield
+        with earlier.working_together(functions):
+            yield
     except Exception as error:
         stub = unattempted(error)
         reason = first_unready(functions) or (stub and Finding(stub, "not attempted").as_obstacle)

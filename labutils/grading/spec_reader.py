@@ -1,8 +1,7 @@
 """Reading the grading spec from the course, and the digests that say when marks are out of date."""
 
-import math
 from collections.abc import Iterable
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 
 import labkit
@@ -11,7 +10,7 @@ from labkit.notebook.statements import imported_modules, statements
 from labutils.assignment import Assignment
 from labutils.errors import LabError
 from labutils.files import digest
-from labutils.grading.execution.limits import MB, Limits
+from labutils.grading.execution.limits import Limits
 from labutils.grading.given_files import given_files
 from labutils.grading.master import Master, Role
 from labutils.grading.master_reader import read_with_earlier
@@ -28,7 +27,6 @@ def read_spec(assignment: Assignment) -> GradingSpec:
     require_python(assignment, masters)
     given = given_files(assignment, masters)
     files = given.released | given.for_grading
-    limits = read_limits(assignment)
     editable = assignment.config.Autograde.get("exclude_overwriting", {}).get(assignment.name, [])
     tests = [master.cells[index].source for master in masters for index in master.subjects]
     own_modules = _course_modules(assignment.root, tests)
@@ -44,8 +42,7 @@ def read_spec(assignment: Assignment) -> GradingSpec:
                 *(p.relative_to(assignment.root).parts[0].removesuffix(".py") for p in own_modules),
             ]
         ),
-        # The course's own files are not the student's use of the disk.
-        replace(limits, disk_mb=limits.disk_mb + math.floor(sum(map(len, files.values())) / MB)),
+        read_limits(assignment),
         assignment.root,
         assignment.source,
     )

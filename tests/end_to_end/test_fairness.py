@@ -106,7 +106,11 @@ def test_helpers_and_imports_may_be_anywhere(mark, work):
     work["meanSquaredError"] = with_body("meanSquaredError", "return fmean(squares(prediction, y))")
     work.append(FIRST, "def squares(a, b):\n    return (np.ravel(a) - np.ravel(b)) ** POWER")
     work.append(FIRST, "POWER = 2")
-    demo = next(c for c in work.notebooks[f"{FIRST}.ipynb"]["cells"] if c["metadata"].get("tags"))
+    demo = next(
+        c
+        for c in work.notebooks[f"{FIRST}.ipynb"]["cells"]
+        if "demo" in c["metadata"].get("tags", [])
+    )
     demo["source"] += "\nfrom statistics import fmean"
     work["linearPredict"] = "from mine.helpers import linearPredict"
     helpers = f"import numpy as np\n{PLAIN['linearPredict']}"

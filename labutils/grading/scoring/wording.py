@@ -7,6 +7,7 @@ comes only from the submitted file, the exercise's fixed hints and the names of 
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
+from labkit.checking.judging import Verdict
 from labkit.notebook.copies import Copy
 from labutils.grading.execution.remote import Failure
 from labutils.grading.master import Master
@@ -94,12 +95,18 @@ def _automatic(
 
 
 def _wrong(item: QuestionResult, attempt: Attempt, failure: Failure | None) -> QuestionResult:
-    mistake, hint = (attempt.verdict.mistake, attempt.verdict.hint) if attempt.verdict else ("", "")
-    error = "" if hint else "Your answer is missing its function, or does not pass the test."
-    if failure:
-        error = f"Your code raised {failure.kind}{f' at `{failure.line}`' if failure.line else ''}."
-        mistake = mistake or f"raises {failure.kind}"
-    return replace(item, state=State.WRONG, mistake=mistake, hint=hint, error=error)
+    verdict = attempt.verdict or Verdict("wrong")
+    # Judging tries a failing case in other layouts too, so only it knows which error mattered.
+    kind, line = (failure.kind, failure.line) if failure else ("", "")
+    if attempt.verdict:
+        kind, line = verdict.raised, verdict.line
+    error = (
+        "" if verdict.hint else "Your answer is missing its function, or does not pass the test."
+    )
+    if kind:
+        error = f"Your code raised {kind}{f' at `{line}`' if line else ''}."
+    mistake = verdict.mistake or (kind and f"raises {kind}")
+    return replace(item, state=State.WRONG, mistake=mistake, hint=verdict.hint, error=error)
 
 
 def _lacking(index: int, attempt: Attempt, marked: MarkedCopy) -> str:
