@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -11,14 +12,18 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import nbformat
 import psutil
 import pytest
-from playwright.sync_api import Page, sync_playwright
+from nbformat.v4 import new_code_cell, new_notebook
+from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 PATIENCE = 90  # Seconds. Generous, as only a failing test waits this long.
+PANEL = "window.jupyterapp?.shell.currentWidget"
 LAPTOP = {"width": 1366, "height": 768}
 OFFLINE_FLAGS = [
     "--disable-background-networking",
@@ -42,6 +47,61 @@ class Server(NamedTuple):
     def link(self, path: str) -> str:
         """Return an address that logs in and opens `path`, such as "lab/tree/a.ipynb"."""
         return f"{self.url}{path}{'&' if '?' in path else '?'}token={self.token}"
+
+
+@dataclass
+class Desk:
+    """A student's folder, open in one of the two interfaces."""
+
+    folder: Path
+    server: Server
+    route: str
+    page: Page
+
+    def open(self, name, notebook):
+        nbformat.write(notebook, self.folder / name)
+        self.ids = [cell.id for cell in notebook.cells]
+        self.reopen(name)
+
+    def reopen(self, name):
+        self.page.goto(self.server.link(self.route.format(name)))
+        self.page.wait_for_function(
+            f"""name => {{
+                const kernel = {PANEL}?.sessionContext?.session?.kernel;
+                return {PANEL}?.context?.path === name && {PANEL}.isRevealed
+                    && kernel?.connectionStatus === "connected" && kernel.status === "idle"
+                    && !document.querySelector("#jupyterlab-splash");
+            }}""",
+            arg=name,
+        )
+
+    def open_cells(self, name, setup, *codes):
+        """Open a notebook of these cells, run the first, and return the others' ids."""
+        cells = [new_code_cell(code) for code in (setup, *codes)]
+        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+        self.open(name, new_notebook(cells=cells, metadata={"kernelspec": kernel}))
+        self.run(self.ids[0])
+        return self.ids[1:]
+
+    def source(self, cell_id) -> str:
+        read = f"index => {PANEL}.model.cells.get(index).sharedModel.getSource()"
+        return self.page.evaluate(read, self.ids.index(cell_id))
+
+    def show(self, cell_id) -> Locator:
+        index = self.ids.index(cell_id)
+        self.page.evaluate(f"index => {PANEL}.content.scrollToItem(index, 'start')", index)
+        return self.page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]:visible')
+
+    def run(self, cell_id, typing=None) -> Locator:
+        """Go to a cell, perhaps type over it, and press Ctrl+Enter."""
+        cell = self.show(cell_id)
+        cell.locator(".cm-line").first.click()
+        if typing is not None:
+            self.page.keyboard.press("ControlOrMeta+a")
+            self.page.keyboard.insert_text(typing)
+        self.page.keyboard.press("ControlOrMeta+Enter")
+        expect(cell.locator(".jp-InputPrompt")).to_have_text(re.compile(r"\[\d+\]"))
+        return cell.locator(".jp-OutputArea")
 
 
 def find_chromium() -> str:

@@ -5,17 +5,14 @@ import io
 import re
 import shutil
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from pathlib import Path
 
 import nbformat
 import numpy as np
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
 from PIL import Image
-from playwright.sync_api import Error, Locator, Page, expect
+from playwright.sync_api import Error, Locator, expect
 
-from browser import PATIENCE, Server, chromium_page, find_chromium, jupyter_server
+from browser import PANEL, PATIENCE, Desk, chromium_page, find_chromium, jupyter_server
 from labutils.exercises.regression.answers import sources
 
 pytestmark = pytest.mark.browser
@@ -23,7 +20,6 @@ expect.set_options(timeout=PATIENCE * 1000)
 
 ANSWERS = sources("plain")
 FIRST = "1-maximum-likelihood.ipynb"
-PANEL = "window.jupyterapp?.shell.currentWidget"
 ONE_COLUMN_TOO_MANY = "def polyFeatureGen(x, p): return np.vander(np.ravel(x), p + 1, True) * 1.0"
 SETUP = """
 import numpy as np
@@ -49,49 +45,9 @@ PIXELS = """image => {
 }"""
 
 
-@dataclass
-class Desk:
-    """A student's folder, open in one of the two interfaces."""
-
-    folder: Path
-    server: Server
-    route: str
-    page: Page
-
-    def open(self, name, notebook):
-        nbformat.write(notebook, self.folder / name)
-        self.ids = [cell.id for cell in notebook.cells]
-        self.page.goto(self.server.link(self.route.format(name)))
-        self.page.wait_for_function(
-            f"""name => {{
-                const kernel = {PANEL}?.sessionContext?.session?.kernel;
-                return {PANEL}?.context?.path === name && {PANEL}.isRevealed
-                    && kernel?.connectionStatus === "connected" && kernel.status === "idle"
-                    && !document.querySelector("#jupyterlab-splash");
-            }}""",
-            arg=name,
-        )
-
-    def open_cells(self, name, *codes):
-        """Open a notebook that has every answer and then these cells, and return their ids."""
-        cells = [new_code_cell(code) for code in ("\n".join([SETUP, *ANSWERS.values()]), *codes)]
-        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        self.open(name, new_notebook(cells=cells, metadata={"kernelspec": kernel}))
-        self.run(self.ids[0])
-        return self.ids[1:]
-
-    def run(self, cell_id, typing=None) -> Locator:
-        """Go to a cell, perhaps type over it, and press Ctrl+Enter."""
-        index = self.ids.index(cell_id)
-        self.page.evaluate(f"index => {PANEL}.content.scrollToItem(index, 'start')", index)
-        cell = self.page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]:visible')
-        cell.locator(".cm-line").first.click()
-        if typing is not None:
-            self.page.keyboard.press("ControlOrMeta+a")
-            self.page.keyboard.insert_text(typing)
-        self.page.keyboard.press("ControlOrMeta+Enter")
-        expect(cell.locator(".jp-InputPrompt")).to_have_text(re.compile(r"\[\d+\]"))
-        return cell.locator(".jp-OutputArea")
+def open_cells(desk, name, *codes):
+    """Open a notebook that has every answer and then these cells, and return their ids."""
+    return desk.open_cells(name, "\n".join([SETUP, *ANSWERS.values()]), *codes)
 
 
 class Explorer:
@@ -194,13 +150,13 @@ def test_all_nine_explorers_respond(desk, built):
         if cell.cell_type == "code" and re.search(r"^explore\.", cell.source, re.MULTILINE)
     ]
     assert len(calls) == 9
-    for cell in desk.open_cells("nine.ipynb", *calls):
+    for cell in open_cells(desk, "nine.ipynb", *calls):
         output = desk.run(cell)
         explorer = Explorer(output)
         slider, before = explorer.slider(re.compile(".")).first, explorer.caption.inner_text()
         explorer.expect_change(lambda slider=slider: slider.press("End"), "")
         expect(explorer.caption).not_to_have_text(before)
-        expect(output.locator(".jp-OutputArea-child")).to_have_count(1)
+        expect(output.locator(".jp-OutputArea-child:visible")).to_have_count(1)
         assert explorer.box.bounding_box()["height"] < 560, "too tall for a laptop's screen"
 
 
@@ -221,7 +177,7 @@ def filming(page):
 
 
 def test_a_drag_leaves_no_backlog_and_does_not_flicker(desk):
-    [cell] = desk.open_cells("slow.ipynb", SLOW_EXPLORER)
+    [cell] = open_cells(desk, "slow.ipynb", SLOW_EXPLORER)
     output = desk.run(cell)
     explorer = Explorer(output)
     explorer.picture.evaluate(COUNT_FRAMES)
@@ -246,3 +202,61 @@ def test_a_drag_leaves_no_backlog_and_does_not_flicker(desk):
     assert len({picture[:, :55].tobytes() for picture in pictures}) == 1
     expect(explorer.picture).to_have_count(1)
     expect(output).not_to_contain_text("debugging")
+
+
+def test_a_prediction_opens_from_the_keyboard_and_changes_nothing(desk, built):
+    notebook = nbformat.read(built.release / FIRST, as_version=4)
+    desk.open(FIRST, notebook)
+    cell, keyboard = desk.show("ml-overfitting"), desk.page.keyboard
+    wrong, right = (cell.locator("blockquote", has_text=word) for word in ("stiff", "freedom"))
+    cell.locator("strong", has_text="Predict.").click()
+    keyboard.press("Tab")
+    keyboard.press("Tab")  # Past the button that folds the heading.
+    expect(cell.locator("summary").first).to_be_focused()
+    expect(wrong).to_be_hidden()
+    keyboard.press("Space")
+    expect(wrong).to_be_visible()
+    expect(right).to_be_hidden()
+    keyboard.press("Tab")
+    keyboard.press("Space")
+    expect(right).to_be_visible()
+    index = desk.ids.index("ml-overfitting")
+    keyboard.press("Shift+Enter")
+    desk.page.wait_for_function(f"{PANEL}.content.activeCellIndex === {index + 1}")
+    assert desk.source("ml-overfitting") == notebook.cells[index].source
+
+
+def test_a_written_answer_can_be_typed_as_the_notebook_says(desk, built):
+    notebook = nbformat.read(built.release / FIRST, as_version=4)
+    assert "click the answer cell once and **press Enter**" in notebook.cells[1].source
+    desk.open(FIRST, notebook)
+    cell, keyboard = desk.show("ml-radial-width"), desk.page.keyboard
+    cell.get_by_text("YOUR ANSWER HERE").last.click()
+    keyboard.press("Enter")
+    expect(cell.locator(".cm-content")).to_be_focused()
+    keyboard.press("ControlOrMeta+a")
+    keyboard.type("add a wide bump")  # In command mode, "dd" would delete the cell.
+    keyboard.press("Shift+Enter")
+    assert desk.source("ml-radial-width") == "add a wide bump"
+
+
+def test_after_a_restart_an_explorer_says_what_to_do_and_that_works(desk):
+    code = "explore.degree(polyFeatureGen, maxLikelihoodWeights, meanSquaredError)"
+    [cell] = open_cells(desk, "return.ipynb", code)
+    output = desk.run(cell)
+    Explorer(output)
+    advice = output.get_by_text("Choose Run > Run All Cells")
+    expect(advice).to_have_count(1)
+    expect(advice).to_be_hidden()
+
+    desk.page.evaluate(f"{PANEL}.context.save()")
+    desk.page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
+    expect(advice).to_be_visible()
+    desk.reopen("return.ipynb")
+    expect(advice).to_be_visible()
+
+    desk.page.get_by_role("menuitem", name="Run", exact=True).click()
+    desk.page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+    explorer = Explorer(output)
+    expect(advice).to_be_hidden()
+    explorer.expect_change(lambda: explorer.slider("features p").press("End"), "With p = 13 ")
