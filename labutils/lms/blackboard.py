@@ -53,18 +53,18 @@ class Blackboard(System):
         title = titles.pop() if titles else shared[: shared.rfind("_") + 1]
         claims = {}
         for name, match in found.items():
-            if title and name.startswith(title):
-                login = match["stem"].removeprefix(title)
-                who = LmsIdentity(
-                    "blackboard", login, names.get(match["stem"], ""), logins=(login,)
-                )
+            stem = match["stem"]
+            login = stem.removeprefix(title) if title else stem.rpartition("_")[2]
+            if login and stem.startswith(title):
+                who = LmsIdentity("blackboard", login, names.get(stem, ""), logins=(login,))
                 when = f"{match['day']} {match['time'].replace('-', ':')}"
                 claims[name] = Claim(who, match["file"] or "", when, is_receipt=not match["file"])
         return claims
 
     def find_header(self, table: Table) -> Row | None:
         for row in table.rows:
-            if len(row.cells) > 1 and any(COLUMN.fullmatch(cell.strip()) for cell in row.cells[1:]):
+            has_marks = any(COLUMN.fullmatch(cell.strip()) for cell in row.cells)
+            if has_marks and (columns(row, "Username") or len(row.cells) >= len(IDENTITY)):
                 return row
         return None
 

@@ -23,7 +23,7 @@ def share_out(people: list[Person], grades: list[StudentGrade]) -> list[StudentG
         return grades
     groups = _Groups(people, grades)
     result = list(groups.individuals)
-    taken = {grade.student_id for grade in result}
+    taken = {grade.student_id for grade in grades}
     for place, member in enumerate(groups.members):
         own = groups.own.get(place)
         if not own or own.status is Status.MISSING:
@@ -104,6 +104,6 @@ def _new_id(member: Person, taken: set[str]) -> str:
     student = slug(f"{member.name} {member.lms_id}" if member.name else member.label).lower()
     if member.logins and not member.lms_id:
         student = slug(member.logins[0])
-    while student in taken:
-        student += "-member"
+    while not student or student in taken:
+        student = f"{student}-member".lstrip("-")
     return student

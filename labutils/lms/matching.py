@@ -83,4 +83,5 @@ def _agree(identity: LmsIdentity, person: Person) -> bool:
         return True
     if not person.name:
         return not person.group
-    return any(key in (name, name_key(person.group) + name) for name in _names(person))
+    # Before Moodle 4.1, the name of a group or a class may come first.
+    return key.endswith(tuple(name_keys(person.name)))

@@ -284,6 +284,20 @@ def test_a_group_that_the_worksheet_does_not_name_is_not_taken_for_a_participant
     assert result.blank[0][1].startswith("ambiguous")
 
 
+def test_an_older_moodle_puts_the_class_before_the_name(tmp_path):
+    grades = [student("11", system="moodle", name="Monday-Sample A")]
+    assert run(tmp_path, MOODLE.format("", ""), grades)[1] == MOODLE.format("75.00", "")
+
+
+def test_blackboards_columns_may_be_moved_or_in_another_language(tmp_path):
+    rows = list(csv.reader(io.StringIO(BLACKBOARD.format("", ""))))
+    dutch = [["Achternaam", "Voornaam", "Gebruikersnaam", "Studentnummer", *rows[0][4:]], *rows[1:]]
+    for sheet in ([row[:1:-1] for row in rows], dutch):
+        text = "\n".join("\t".join(row) for row in sheet)
+        result, output = run(tmp_path, text, [student("sample_b", system="blackboard")])
+        assert result.filled == 1 and '"sample_b"' in output
+
+
 def test_blind_marking_matches_before_and_after_names_are_shown(tmp_path):
     grades = [student("11", system="moodle", name="Participant")]
     blind = "Identifier,Status,Grade,Maximum Grade\nParticipant 11,Submitted,{},100.00\n"

@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from labutils.assignment import Assignment
 from labutils.grading.store.lms_identity import LmsIdentity, read_identity
+from labutils.lms.canvas import is_anonymous
 from labutils.lms.downloads.names import slug
 from labutils.lms.people import name_key
 from labutils.lms.systems import SYSTEMS
@@ -19,7 +20,7 @@ class Register:
     def __init__(self, assignment: Assignment, groups: Collection[str]) -> None:
         self._assignment, self._groups = assignment, groups
         self._ids: dict[Key, str] = {}
-        self._aliases: dict[Key, str] = {}
+        self._links: dict[Key, str] = {}
         self._taken: set[str] = set()
         for student in assignment.submitters():
             self._enter(student, read_identity(assignment, student))
@@ -29,19 +30,17 @@ class Register:
 
     def ids_for(self, identities: list[LmsIdentity]) -> list[str]:
         """Return the ids of everyone in a download."""
-        known = [self._ids.get(_key(identity)) for identity in identities]
-        elsewhere = self._in_other_assignments()
-        namesakes = Counter(map(_lasting_key, identities))
-        students: dict[int, str] = {n: student for n, student in enumerate(known) if student}
-        for n, identity in enumerate(identities):
-            if n not in students:
-                linked = (self._aliases.get(alias) for alias in self._aliases_of(identity))
+        elsewhere, namesakes = self._in_other_assignments(), Counter(map(_lasting_key, identities))
+        students = [self._ids.get(_key(identity), "") for identity in identities]
+        for place, identity in enumerate(identities):
+            if not students[place]:
+                linked = (self._links.get(key, "") for key in self._link_keys(identity, True))
                 key = _lasting_key(identity)
                 earlier = elsewhere.get(key, "") if namesakes[key] == 1 else ""
-                free = [student for student in linked if student not in students.values()]
-                students[n] = next(filter(None, free), "") or self._new_id(identity, earlier)
-                self._enter(students[n], identity)
-        return [students[n] for n in range(len(identities))]
+                free = next((student for student in linked if student not in ("", *students)), "")
+                students[place] = free or self._new_id(identity, earlier)
+                self._enter(students[place], identity)
+        return students
 
     def _in_other_assignments(self) -> dict[Key, str]:
         found: dict[Key, set[str]] = {}
@@ -73,16 +72,16 @@ class Register:
     def _enter(self, student: str, identity: LmsIdentity) -> None:
         self._ids[_key(identity, student)] = student
         self._taken.add(student.casefold())
-        self._aliases |= dict.fromkeys(self._aliases_of(identity), student)
+        self._links |= dict.fromkeys(self._link_keys(identity, False), student)
 
-    def _aliases_of(self, identity: LmsIdentity) -> list[Key]:
+    def _link_keys(self, identity: LmsIdentity, is_seeking: bool) -> list[Key]:
         """Canvas may file the same work under an anonymous id, or under another group member's."""
-        aliases = []
-        if name_key(identity.name) in self._groups:
-            aliases.append(("group", name_key(identity.name)))
+        name, attachment = name_key(identity.name), str(identity.attachment)
+        keys = [("group", name)] if name in self._groups else []
         if identity.attachment:
-            aliases.append(("attachment", str(identity.attachment)))
-        return aliases
+            kind = "anonymous" if is_anonymous(identity) != is_seeking else "named"
+            keys += [(kind, attachment), (f"called {name}", attachment)]
+        return keys
 
 
 def _key(identity: LmsIdentity, student: str = "") -> Key:
