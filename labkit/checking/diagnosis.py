@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from labkit.checking import layouts
+from labkit.checking import layouts, usable
 from labkit.checking.cases import Key
 from labkit.checking.causes import exceptions, patterns, recognition, relations, returns
 from labkit.checking.causes.code import Code
@@ -87,7 +87,8 @@ def _of_awkward_cases(
         else:
             found = found or Cause(case.awkward, case.hint)
         causes.setdefault(case.awkward, found)
-    return together(causes.values())
+    first = min(plain.runs)
+    return together([*causes.values(), usable.changed_argument(done.key, plain.runs[first], first)])
 
 
 def _of_columns_only(
@@ -136,8 +137,9 @@ def _of_plain_cases(
     if found := code.stray_randomness(evidence.key):
         return found
     symptom = patterns.symptom(evidence, _wrong_parts(evidence)[0], code.loops)
-    about_shapes = symptom is None or symptom.name == "wrong shape"
-    return together([unused or (sometimes if about_shapes else None), symptom])
+    if symptom and symptom.name == "wrong shape":
+        return together([unused or sometimes, symptom])
+    return unused or symptom or sometimes
 
 
 def _pinned_down(evidence: Evidence, known: Known, code: Code) -> Cause | None:
@@ -150,7 +152,13 @@ def _pinned_down(evidence: Evidence, known: Known, code: Code) -> Cause | None:
         return found
     if len(wrong) > 1 and (found := recognition.alone(evidence, every, known, varied=True)):
         return found
-    return together(next(filter(None, _of_part(evidence, j, known)), None) for j in wrong)
+    causes = {j: next(filter(None, _of_part(evidence, j, known)), None) for j in wrong}
+    others = [
+        Cause(f"{name} wrong too", f"Your {name} is wrong too, perhaps for the same reason.")
+        for j, name in enumerate(evidence.key.parts)
+        if j in causes and not causes[j]
+    ]
+    return together([*causes.values(), *others]) if any(causes.values()) else None
 
 
 def _of_part(evidence: Evidence, part: int, known: Known) -> Iterator[Cause | None]:

@@ -27,16 +27,21 @@ def form(key: Key, part: int) -> str:
     return "matrix" if any(t.shape[1:] not in ((), (1,)) for t in targets) else "vector"
 
 
+def changed_argument(key: Key, run: Trial, index: int) -> Cause | None:
+    if not run.changed:
+        return None
+    return Cause(
+        "argument changed",
+        f"Your function changes `{list(key.cases[index].arguments)[run.changed[0]]}` in place, "
+        "which would spoil the data for the cells below. `-=`, `*=` and storing into an array all "
+        "change the caller's copy: make a new array.",
+    )
+
+
 def obstacle(key: Key, run: Trial, index: int) -> Cause | None:
     """Return what would break a later cell, in a trial whose values are right."""
-    if run.changed:
-        name = list(key.cases[index].arguments)[run.changed[0]]
-        return Cause(
-            "argument changed",
-            f"The values are right, but your function changes `{name}` in place, which would spoil "
-            "the data for the cells below. `-=`, `*=` and storing into an array all change the "
-            "caller's copy: make a new array.",
-        )
+    if changed := changed_argument(key, run, index):
+        return changed
     result = run.result[0] if key.cases[index].sweep else run.result
     if len(key.parts) > 1 and not isinstance(result, tuple | list | np.ndarray):
         return Cause("return type", "The values are right, but the cells below need a tuple.")

@@ -92,7 +92,8 @@ class Exercise:
 
     @cached_property
     def hidden_signatures(self) -> Signatures:
-        return Signatures(self, self.hidden_key)
+        """Only the listed mistakes: `mark` looks for the others on the public cases."""
+        return Signatures(self, self.hidden_key, listed_only=True)
 
     def _cases(self, seed: int) -> list[Case]:
         return self.cases(np.random.default_rng([seed, *self.name.encode()]))

@@ -27,7 +27,11 @@ _CONFUSED = {
         "": "A logarithm is missing{at}.",
         "(lambda a: np.log(np.log(a)))": "You take the logarithm of what is already a logarithm.",
     },
-    "exp": {"": "An exponential is missing."},
+    "exp": {
+        "": "An exponential is missing.",
+        "(lambda a: 10.0**a)": "You raise 10 to a power, where the exponential has base e.",
+    },
+    "unique": {"": "You loop over every entry, where each different value should count once."},
     "sqrt": {"": "A square root is missing."},
     "abs": {"": "An absolute value is missing."},
     "inv": {
@@ -125,11 +129,16 @@ class _Editor:
                 yield "π rounded", "You have typed a rounded π. NumPy has it in full.", "3.14"
             case ast.Call(called, given, []):
                 yield from _of_call(ast.unparse(called), list(map(ast.unparse, given)), at)
+                yield from _closed_early(ast.unparse(called), given, at)
+            case ast.Subscript(array, ast.Tuple([row, column])):
+                hint = "You index a row where a column is meant, or the other way round."
+                swapped = f"{_text(array)}[{ast.unparse(column)}, {ast.unparse(row)}]"
+                yield "row for column", hint, swapped
 
     def of_statement(self, node: ast.stmt) -> Iterator[_Edit]:
         match node:
             case ast.Assign([ast.Name(name)]) if name in self.variables:
-                for title, hint, new in self._misuses(name, f"the {name}"):
+                for title, hint, new in self._misuses(name, _spoken(name)):
                     yield title, f"You use {hint}", f"{ast.unparse(node)}\n{name} = {new}"
             case ast.For(target, over, [ast.Assign() as first, *rest]) if rest:
                 loop = ast.unparse(ast.For(target, over, rest, [], lineno=0))
@@ -151,7 +160,7 @@ class _Editor:
     def _of_name(self, name: str) -> Iterator[_Edit]:
         numbers = [each for each, value in self.arguments.items() if isinstance(value, float)]
         if name in numbers or name in self.variables:
-            called = f"`{name}`" if name in numbers else f"the {name}"
+            called = f"`{name}`" if name in numbers else _spoken(name)
             for title, hint, new in self._misuses(name, called):
                 yield title, f"In one place you use {hint}", new
         for other in numbers if name in numbers else ():
@@ -174,7 +183,7 @@ class _Editor:
     def _where(self, node: ast.expr) -> str:
         words = {getattr(each, "id", getattr(each, "attr", "")) for each in ast.walk(node)}
         named = [
-            f"`{word}`" if word in self.arguments else f"the {word}" if word[1:] else word
+            f"`{word}`" if word in self.arguments else _spoken(word) if word[1:] else word
             for word in sorted(words & self.nameable)
         ] + ["π"] * ("pi" in words)
         return f": look where you use {' and '.join(named)}" if 0 < len(named) < 4 else ""
@@ -186,6 +195,8 @@ def _of_square(base: ast.expr, at: str) -> Iterator[_Edit]:
     yield "doubled for squared", hint, f"{_text(base)} * 2"
     hint = f"You take an absolute value where a square is needed{at}."
     yield "absolute for squared", hint, f"abs({_text(base)})"
+    hint = "You subtract the mean before squaring, as a variance does. That is not wanted."
+    yield "variance taken", hint, f"({_text(base)} - np.mean({_text(base)})) ** 2"
     if isinstance(base, ast.BinOp):
         hint = f"Your square applies to only part of what it should: brackets are missing{at}."
         yield "brackets lost", hint, f"{ast.unparse(base)} ** 2"
@@ -232,6 +243,18 @@ def _of_call(called: str, given: list[str], at: str) -> Iterator[_Edit]:
         swapped = ", ".join([*given[:i], given[i + 1], given[i], *given[i + 2 :]])
         hint = "You pass two arguments to a function in the wrong order. Check its docstring."
         yield "arguments swapped", hint, f"{called}({swapped})"
+
+
+def _closed_early(called: str, given: list[ast.expr], at: str) -> Iterator[_Edit]:
+    match given:
+        case [ast.BinOp(left, how, right)]:
+            inside = ast.parse(f"{called}({ast.unparse(left)})", mode="eval").body
+            hint = f"A bracket closes too early, leaving part of a formula outside a function{at}."
+            yield "bracket misplaced", hint, ast.unparse(ast.BinOp(inside, how, right))
+
+
+def _spoken(variable: str) -> str:
+    return f"the {variable.replace('_', ' ')}"
 
 
 def _is_sum(node: ast.expr) -> bool:

@@ -21,6 +21,7 @@ FORMS = (
     ("1 / {}²", "{} ** -2", _SPREADS),
     ("1 / √{}", "{} ** -0.5", _SPREADS),
     ("2 × {}", "2 * {}", _HALVES),
+    ("2 × {}²", "2 * {} ** 2", " Is that from another formula?"),
     ("{} / 2", "{} / 2", _HALVES),
     ("√2 × {}", "2**0.5 * {}", _HALVES),
     ("{} / √2", "{} / 2**0.5", _HALVES),
@@ -35,7 +36,6 @@ FORMS = (
     ("−{}", "-{}", " Check your signs."),
     ("1 − {}", "1 - {}", ""),
     ("ln {}", "np.log({})", " There is one logarithm too many."),
-    ("1", "1.0", " It has been left out."),
 )
 
 _AS_GIVEN = " Some courses do, but here it is used as it is given."
@@ -82,6 +82,12 @@ def of_arguments(right: Function, arguments: Arguments) -> Iterator[tuple[str, s
             for verb, prepare, reason in _PREPARATIONS:
                 change = partial(_prepared, name, prepare)
                 yield f"{verb} {name}", f"You {verb} `{name}`.{reason}", misreading(change)
+        elif isinstance(value, np.ndarray):
+            hint = (
+                f"You ignore which row has which value in `{name}`, and take the rows in order, "
+                "as some libraries do."
+            )
+            yield f"sort {name}", hint, misreading(partial(_prepared, name, np.sort))
     for a, b in combinations(names, 2):
         if np.ndim(arguments[a]) == np.ndim(arguments[b]):
             hint = f"You have `{a}` and `{b}` the wrong way round."
@@ -94,6 +100,7 @@ def misuses(name: str, called: str) -> Iterator[tuple[str, str, str]]:
         bracketed = f"({called})" if " " in called else called
         hint = f"{words.format(bracketed)} where {called} belongs.{reason}"
         yield f"{words.format(name)} for {name}", hint, expression.format(name)
+    yield f"{name} left out", f"1 in place of {called}, or leave it out.", "1.0"
 
 
 def first_array(arguments: Arguments) -> str:

@@ -19,10 +19,10 @@ class Cause(NamedTuple):
 
 def together(causes: Iterable[Cause | None]) -> Cause | None:
     """Join the distinct causes into one."""
-    found = list(dict.fromkeys(filter(None, causes)))
-    if not found:
-        return None
-    return Cause(" + ".join(c.name for c in found), "\n".join(c.hint for c in found))
+    found = list(filter(None, causes))
+    names = dict.fromkeys(name for cause in found for name in cause.name.split(" + "))
+    lines = dict.fromkeys(line for cause in found for line in cause.hint.splitlines())
+    return Cause(" + ".join(names), "\n".join(lines)) if found else None
 
 
 @dataclass(frozen=True)

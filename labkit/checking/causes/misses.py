@@ -9,18 +9,22 @@ from labkit.checking.causes.evidence import Cause
 from labkit.checking.matchers import Array, Close, Draws, Forecast, Region, Target, kurtosis
 
 
-def explain(target: Target, result: Array) -> Cause | None:
-    """`result` is finite, and has the target's shape."""
+def explain(misses: list[tuple[Target, Array]]) -> Cause | None:
+    """Return the first thing that is true of every miss. Each is finite, and of the right shape."""
+    first, *others = (list(_signs(*miss)) for miss in misses)
+    return next((cause for cause in first if all(cause in other for other in others)), None)
+
+
+def _signs(target: Target, result: Array) -> Iterator[Cause]:
     match target:
         case Forecast():
-            return next(_of_forecast(target.truth, result), None)
+            yield from _of_forecast(target.truth, result)
         case Draws():
-            return next(_of_draws(target, result))
+            yield from _of_draws(target, result)
         case Region():
-            return next(_of_peak(target, result), None)
+            yield from _of_peak(target, result)
         case Close() if not target.shape and 0 < target.value < 1:
-            return next(_of_probability(result), None)
-    return None
+            yield from _of_probability(result)
 
 
 def _of_probability(result: Array) -> Iterator[Cause]:
@@ -40,6 +44,8 @@ def _of_draws(target: Draws, draws: Array) -> Iterator[Cause]:
             "draws all alike",
             "All your draws are the same. Make the generator once, and draw afresh for each row.",
         )
+    if not np.isfinite(np.corrcoef(draws.T)).all():
+        return
     if np.linalg.matrix_rank(np.corrcoef(draws.T), 1e-9) < p:
         yield Cause(
             "one random number per draw",
@@ -69,6 +75,12 @@ def _of_peak(target: Region, pair: Array) -> Iterator[Cause]:
             "search did not move",
             "This is your starting point. The function that you minimise must depend on its "
             "argument, and you must return what the search finds.",
+        )
+    if (abs(pair) > 1e4 * target.centre).any() or (pair < -15).any():
+        yield Cause(
+            "search ran off",
+            "Your search has run off towards an extreme. Check that what you minimise is the "
+            "negative of what you want to be largest.",
         )
     if (pair <= 0).any():
         yield Cause(
@@ -130,9 +142,17 @@ def _of_forecast(truth: Array, forecast: Array) -> Iterator[Cause]:
             "Your probabilities stay too near ½: your spread is too large. It should be the sd "
             "about the curve, on the scale that you model, and not a variance.",
         )
+    if forecast.max() < 0.8 and np.corrcoef(true, given)[0, 1] > 0.3 and forecast.min() < 0.05:
+        yield Cause(
+            "never near 1",
+            "Your probability stays well below 1 even for the farthest threshold. Either your "
+            "curve is far too high, or you scale the probability: only densities need a factor "
+            "for a transform.",
+        )
     if abs(given[abs(true) < 0.5]).mean() > 0.7:
         yield Cause(
             "off centre",
-            "Your distribution is centred in the wrong place. Check that the curve can follow the "
-            "data, and that the query and the threshold get the same treatment as the data.",
+            "At a threshold in the middle of the data, your probability is far from ½. Check that "
+            "the curve can follow the data, and that the query and the threshold get the same "
+            "treatment as the data.",
         )

@@ -217,8 +217,8 @@ def symptom(evidence: Evidence, part: int, loops: bool) -> Cause | None:
             f"Your {name} is close, but not close enough. Look for an approximate constant, "
             "rounding on the way, a small number added, or a search that stops early.",
         )
-    seen = {misses.explain(*pair) for pair in pairs if not pair[0].accepts(pair[1])}
-    return (seen.pop() if len(seen) == 1 else None) or _first(_VAGUE, evidence, part)
+    missed = [(target, result) for target, result in pairs if not target.accepts(result)]
+    return misses.explain(missed) or _first(_VAGUE, evidence, part)
 
 
 def _nearly(target: Target, result: Array) -> bool:

@@ -84,6 +84,18 @@ RELATIONS = (
         "logarithm too many.",
     ),
     Relation(
+        "base 10 for e", lambda r, _: r ** (1 / np.log(10)),
+        "You undo a natural logarithm with a power of 10.",
+    ),
+    Relation(
+        "e for base 10", lambda r, _: r ** np.log(10),
+        "You undo a base-10 logarithm with the exponential, whose base is e.",
+    ),
+    Relation(
+        "squashed", lambda r, _: np.log(r / (1 - r)),
+        "Your {part} has been through a sigmoid, as in courses on classification. None is wanted.",
+    ),
+    Relation(
         "reversed", lambda r, _: r[..., ::-1],
         "Your {part} has the right values, but in reverse order.",
     ),
@@ -163,7 +175,7 @@ def is_exact(target: Target) -> bool:
 
 
 _MEANINGS = {
-    "2": " Look for a 2 or a ½. Some courses put one in; follow the formula given here.",
+    "2": " Look for a 2 or a ½. Courses differ in where they put one.",
     "n": " Look for a sum in place of a mean, or the other way round.",
     "n / (n − 1)": " One of n and n − 1 stands for the other, as in a sample variance.",
     "n / (n − p)": " One of n and n − p stands for the other, as in an unbiased estimate.",

@@ -34,7 +34,7 @@ def _weight_cases(rng: Generator) -> list[Case]:
 def _error_cases(rng: Generator) -> list[Case]:
     return [
         plain(prediction=points(rng, 3, 1, 9), y=points(rng, 3, -3, 7)),
-        plain(prediction=points(rng, 11), y=points(rng, 11)),
+        plain(prediction=points(rng, 11), y=points(rng, 11, -0.5, 2.6)),
         columns("prediction", prediction=points(rng, 4), y=points(rng, 4)),
         columns("y", prediction=points(rng, 5), y=points(rng, 5)),
         whole(prediction=integers(rng, 7), y=integers(rng, 7)),
@@ -252,6 +252,12 @@ EXERCISES = (
             Mistake(
                 "starts from ones", "np.zeros", "np.ones",
                 "Your weights start at one. This exercise starts them at zero.",
+            ),
+            Mistake(
+                "one row at a time", "w = w - stepSize * gradient",
+                "for row, t in zip(theta, np.ravel(y)): w = w - stepSize * 2 * row * (row @ w - t)",
+                "You update after every row, as courses on stochastic gradient descent do. Here "
+                "each step uses all the rows at once.",
             ),
         ),
     ),

@@ -156,7 +156,8 @@ EXERCISES = (
                 "`1 / A` inverts each entry, which is not the inverse of the matrix.",
             ),
             Mistake(
-                "variances only", "latent, observed", "np.diag(latent), np.diag(observed)",
+                "variances only", "latent_covariance, noisy_covariance",
+                "np.diag(latent_covariance), np.diag(noisy_covariance)",
                 "You return just the variances. Keep the whole matrices.",
             ),
         ),

@@ -106,7 +106,7 @@ def _similar_forecast(function: Function, case: Case, count: int) -> list[Target
     return [Forecast(np.clip(part, 1e-6, 1 - 1e-6), [[0.004, 1]]) for part in parts]
 
 
-_SD = "np.sqrt(latent.item() + 1 / beta)"
+_SD = "np.sqrt(latent_covariance.item() + 1 / beta)"
 _CDF = "norm.cdf(wall, mean, sd)"
 
 EXERCISES = (
@@ -114,13 +114,14 @@ EXERCISES = (
         reference.stoppingPredictive,
         STOPPING,
         _predictive_cases,
-        "Chain your earlier functions: features, then α and β, the posterior, and the predictive.",
+        "Follow the specified model exactly: speeds divided by their maximum, distances as they "
+        "are, α and β from the evidence, then the posterior and the predictive.",
         parts=("mean", "sd"),
         expect=_any_good_peak(lambda mean, sd: [mean, sd]),
         resemble=comparisons.finely,
         mistakes=(
             Mistake(
-                "latent variance only", _SD, "np.sqrt(latent.item())",
+                "latent variance only", _SD, "np.sqrt(latent_covariance.item())",
                 "Your sd covers only doubt about the curve. A new stop also has its own noise.",
             ),
             Mistake(
@@ -128,11 +129,11 @@ EXERCISES = (
                 "Your sd covers only the noise. The curve is uncertain too, most of all far out.",
             ),
             Mistake(
-                "variance for sd", _SD, "latent.item() + 1 / beta",
+                "variance for sd", _SD, "latent_covariance.item() + 1 / beta",
                 "This is the variance. The exercise asks for the standard deviation.",
             ),
             Mistake(
-                "sds added", _SD, "np.sqrt(latent.item()) + np.sqrt(1 / beta)",
+                "sds added", _SD, "np.sqrt(latent_covariance.item()) + np.sqrt(1 / beta)",
                 "You add two standard deviations. For independent errors it is variances that add.",
             ),
             Mistake(

@@ -68,9 +68,9 @@ def weightPosterior(theta, y, alpha, beta):
 
 
 def predictiveDistribution(thetaQuery, mean, A, beta):
-    latent = thetaQuery @ np.linalg.inv(A) @ thetaQuery.T
-    observed = latent + np.eye(len(thetaQuery)) / beta
-    return thetaQuery @ np.ravel(mean), latent, observed
+    latent_covariance = thetaQuery @ np.linalg.inv(A) @ thetaQuery.T
+    noisy_covariance = latent_covariance + np.eye(len(thetaQuery)) / beta
+    return thetaQuery @ np.ravel(mean), latent_covariance, noisy_covariance
 
 
 def periodicFeatureGen(x, harmonics, period):
@@ -137,8 +137,8 @@ def stoppingPredictive(speed, distance, querySpeed):
     query = polyFeatureGen(np.array([querySpeed / maximum]), 3)
     alpha, beta = maximiseEvidence(theta, distance)
     m, A = weightPosterior(theta, distance, alpha, beta)
-    mean, latent, _ = predictiveDistribution(query, m, A, beta)
-    return mean.item(), np.sqrt(latent.item() + 1 / beta)
+    mean, latent_covariance, _ = predictiveDistribution(query, m, A, beta)
+    return mean.item(), np.sqrt(latent_covariance.item() + 1 / beta)
 
 
 def probabilityOfStopping(speed, distance, querySpeed, wall):
