@@ -26,7 +26,7 @@ def launch(
         _show_problem(problem)
         return
     camera = Camera(scene)
-    frame = camera.shoot({**kind.start(), **kind.still})
+    frame = camera.shoot({**kind.start(), **(kind.still if mode.still() else {})})
     if frame.problem:
         _show_problem(frame.problem)
         return

@@ -3,7 +3,7 @@
 import copy
 import pickle
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, wraps
 from types import FunctionType
 from typing import Any
 
@@ -41,6 +41,7 @@ def _remembered(function: Callable[..., Any]) -> Callable[..., Any]:
         arguments, named = pickle.loads(pickled)
         return function(*arguments, **named)
 
+    @wraps(function)
     def remembered(*arguments: Any, **named: Any) -> Any:
         try:
             # Arrays cannot be hashed, but their bytes can.

@@ -7,7 +7,7 @@ from labutils.assignment import Assignment
 from labutils.authoring import notes
 from labutils.authoring import solutions as solved
 from labutils.authoring.release import StudentFiles, publish, student_files
-from labutils.files import Files, mirror
+from labutils.files import CACHE, Files, mirror
 from labutils.grading.grader import Grader
 from labutils.grading.master import Master
 
@@ -23,7 +23,8 @@ def build(assignment: Assignment, solutions: bool = True) -> StudentFiles:
         files = (
             grader.spec.files | release.beside | release.notebooks | _solved(grader.spec.earlier)
         )
-        executed = solved.executed(release.masters, files)
+        cache = assignment.root / CACHE / "solutions" / assignment.name
+        executed = solved.executed(release.masters, files, cache)
         mirror(assignment.solutions, executed)
         mirror(assignment.notes, notes.pages(release.masters, executed))
     publish(assignment, release)

@@ -11,6 +11,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError
 
 from labkit import mode
+from labutils.authoring.kept_outputs import KeptOutputs, code_digest, surroundings_digest
 from labutils.errors import LabError
 from labutils.files import Files, write_all
 from labutils.grading.master import Master, Role
@@ -30,21 +31,39 @@ def unexecuted(master: Master) -> nbformat.NotebookNode:
     return nbformat.v4.new_notebook(cells=cells, metadata=master.metadata)
 
 
-def executed(masters: list[Master], release: Files) -> Files:
+def executed(masters: list[Master], release: Files, cache: Path) -> Files:
     """Run each notebook from top to bottom, among all the files that students get.
 
     The lab's notebooks read only one another's code, so they run side by side, and no cell may
     fail. Others run as nbgrader runs them: in order, and past a cell that raises.
+    The outputs are kept in `cache`, and used again until something that they depend on changes.
     """
     notebooks = {f"{master.name}.ipynb": unexecuted(master) for master in masters}
     for name in notebooks.keys() & release.keys():
         _attach_pictures(notebooks[name], release[name])
-    lab = "labkit/__init__.py" in release
+    files = release | _serialised(notebooks)
+    lab = "labkit/__init__.py" in files
+    surroundings = surroundings_digest(files)
+    kept = {}
+    for master in masters:
+        reused = [master.filename, *(f"{name}.ipynb" for name in master.reuses)]
+        read = [n for n in sorted(files) if (n in reused if lab else n.endswith(".ipynb"))]
+        inputs = surroundings + code_digest(files[name] for name in read)
+        kept[master.filename] = KeptOutputs(cache / f"{master.name}.json", inputs)
+    stale = [name for name in notebooks if not kept[name].restore(notebooks[name])]
+    if stale:
+        running = {name: notebooks[name] for name in (stale if lab else notebooks)}
+        _execute_all(running, files, lab)
+        for name, notebook in running.items():
+            kept[name].keep(notebook)
+    return _serialised(notebooks)
+
+
+def _execute_all(notebooks: dict[str, nbformat.NotebookNode], files: Files, lab: bool) -> None:
     jobs = os.cpu_count() if lab else 1
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(jobs) as pool:
-        write_all(Path(scratch), release | _serialised(notebooks))
+        write_all(Path(scratch), files)
         list(pool.map(lambda name: _execute(name, notebooks[name], scratch, lab), notebooks))
-    return _serialised(notebooks)
 
 
 def _attach_pictures(notebook: nbformat.NotebookNode, released: bytes) -> None:

@@ -41,7 +41,7 @@ def demo(source, *tags):
 
 def masters_of(folder, **notebooks):
     source = folder / "source" / "sums"
-    source.mkdir(parents=True)
+    source.mkdir(parents=True, exist_ok=True)
     kernel = {"name": "conda-env-elsewhere", "display_name": "Python", "language": "python"}
     for name, cells in notebooks.items():
         notebook = new_notebook(cells=cells, metadata={"kernelspec": kernel})
@@ -57,7 +57,7 @@ def test_an_ordinary_assignment_runs_in_order_beside_its_files(tmp_path):
         two=[answer("print(open('b.txt').read())")],
     )
     released = nbformat.writes(new_notebook(cells=[text])).encode()
-    solved = solutions.executed(masters, {"in/a.txt": b"beside", "one.ipynb": released})
+    solved = solutions.executed(masters, {"in/a.txt": b"beside", "one.ipynb": released}, tmp_path)
     one, two = (nbformat.reads(solved[name], 4).cells for name in ("one.ipynb", "two.ipynb"))
     assert one[0].attachments == text.attachments
     assert one[2].outputs[0].ename == "ZeroDivisionError"
@@ -65,10 +65,56 @@ def test_an_ordinary_assignment_runs_in_order_beside_its_files(tmp_path):
     assert PICTURE["image/png"] in notes.pages(masters, solved)["one.html"].decode()
 
 
+@pytest.fixture
+def ran(tmp_path, monkeypatch):
+    """Build three notebooks, of which c reuses a, and return those that needed a kernel."""
+
+    def build(files=KIT, prose="Hello", a="1", b="2", c="3"):
+        names = []
+
+        def execute(name, notebook, *_):
+            names.append(name[0])
+            last = notebook.cells[-1]
+            last.outputs = [nbformat.v4.new_output("stream", text=last.source)]
+
+        monkeypatch.setattr(solutions, "_execute", execute)
+        text, reuse = new_markdown_cell(prose), new_code_cell("labkit.reuse('a.ipynb')")
+        masters = masters_of(tmp_path, a=[text, answer(a)], b=[answer(b)], c=[reuse, answer(c)])
+        solved = solutions.executed(masters, files, tmp_path / "cache")
+        cells = [nbformat.reads(data, 4).cells for data in solved.values()]
+        assert [each[-1].outputs[0].text for each in cells] == [a, b, c]
+        assert cells[0][0].source == prose
+        return "".join(sorted(names))
+
+    return build
+
+
+@pytest.mark.parametrize(
+    ("edit", "affected"),
+    [
+        ({}, ""),
+        ({"prose": "Goodbye", "files": KIT | {"README.md": b"Goodbye"}}, ""),
+        ({"c": "4"}, "c"),
+        ({"a": "4"}, "ac"),
+        ({"files": KIT | {"data/a.csv": b"1"}}, "abc"),
+    ],
+)
+def test_an_edit_runs_only_what_it_affects(ran, edit, affected):
+    assert ran() == "abc"
+    assert ran(**edit) == affected
+    assert ran(**edit) == ""
+
+
+def test_ordinary_notebooks_run_together_since_they_may_share_files(ran, tmp_path):
+    assert [ran({}), ran({}, prose="Goodbye"), ran({}, b="4")] == ["abc", "", "abc"]
+    (tmp_path / "cache" / "c.json").write_text("{")
+    assert ran({}, b="4") == "abc"
+
+
 def test_a_demonstration_of_the_lab_may_not_fail(tmp_path):
     masters = masters_of(tmp_path, one=[answer("x = 0"), demo("1 / x")])
     with pytest.raises(LabError, match=r"(?s)solved one\.ipynb does not run.*ZeroDivisionError"):
-        solutions.executed(masters, KIT)
+        solutions.executed(masters, KIT, tmp_path)
 
 
 def test_a_kernel_that_dies_as_it_starts_gives_one_clear_error(tmp_path):
@@ -78,7 +124,8 @@ import pathlib, sys
 from labutils.authoring.solutions import LabError, executed
 from labutils.grading.master_reader import read_masters
 try:
-    executed(read_masters(pathlib.Path(sys.argv[1])), {"ipykernel_launcher.py": b""})
+    source = pathlib.Path(sys.argv[1])
+    executed(read_masters(source), {"ipykernel_launcher.py": b""}, source)
 except LabError as error:
     print(error)
 """
@@ -103,7 +150,7 @@ def test_notes_hold_the_teaching_and_nothing_from_an_answer(tmp_path):
         demo(f"{FIGURE}  # drawing"),
     ]
     masters = masters_of(tmp_path, one=cells)
-    page = notes.pages(masters, solutions.executed(masters, {}))["one.html"].decode()
+    page = notes.pages(masters, solutions.executed(masters, {}, tmp_path))["one.html"].decode()
     for shown in ("<title>Sums &amp; more", "<msup>", "Explain.", "# given", "6 * 7", "b&gt; 42"):
         assert shown in page
     for hidden in ("secret", "<script", "<b>", "# drawing"):
