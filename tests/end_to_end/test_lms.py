@@ -54,13 +54,15 @@ def handed_in(*files):
 def sample_class(pairs):
     """Return the students, and the mark out of 20 that each should get."""
     first, second = work("first"), work("second")
+    helper = {"helpers.py": b"def times(a, b):\n    return a * b\n"}
+    with_helper = work("second", square="from helpers import times\n    return times(x, x)")
     stories = [
         ({PROMPT: handed_in(first, second)}, 20),
         ({PROMPT: work("first", double="return 0") | second}, 18),
         # Mends one notebook, and sends only that.
         (
             {
-                EARLY: handed_in(work("first", triple="return 0"), second),
+                EARLY: handed_in(work("first", triple="return 0"), with_helper, helper),
                 PROMPT: first,
             },
             20,
