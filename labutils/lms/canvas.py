@@ -110,9 +110,7 @@ class Canvas(System):
         if ending == "zip":
             page = zipped({"feedback.html": page})
         elif ending == "ipynb":
-            shown = notebooks.new_output("display_data", {"text/html": page.decode()})
-            cell = notebooks.new_code_cell(id="feedback", outputs=[shown])
-            page = notebooks.writes(notebooks.new_notebook(cells=[cell])).encode()
+            page = _as_notebook(page)
         else:
             ending = "html"
         return {f"feedback_{user}_{attachment}_page.{ending}": page}
@@ -130,6 +128,15 @@ def best_upload(uploads: Iterable[str]) -> str:
         return name.endswith(".zip"), name.endswith(".ipynb"), int(upload.split("_")[1])
 
     return max(filter(None, uploads), key=merit, default="")
+
+
+def _as_notebook(page: bytes) -> bytes:
+    shown = notebooks.new_output("display_data", {"text/html": page.decode()})
+    source = "# Your feedback is below. Running this cell would clear it."
+    cell = notebooks.new_code_cell(source, id="feedback", outputs=[shown])
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    book = notebooks.new_notebook(cells=[cell], metadata={"kernelspec": kernel})
+    return notebooks.writes(book).encode()
 
 
 def _claim(match: re.Match[str]) -> Claim:

@@ -15,7 +15,7 @@ from labutils.cli.return_ import return_feedback
 from labutils.course.folder import open_course
 from labutils.files import STARTER
 from labutils.lms.downloads.entries import zipped
-from lms_samples import LATE, PROMPT, SYSTEMS, Student, roster, unzipped
+from lms_samples import LATE, PROMPT, SYSTEMS, Student, from_csv, roster, unzipped
 
 EARLY = PROMPT - timedelta(hours=2)
 # By notebook: each function, what it returns, and its points.
@@ -146,6 +146,28 @@ def test_every_student_gets_their_mark_and_their_page(lab, name, pairs):
             assert text_of(page) == feedback(lab, folder_of(student, students, lab, name))
     else:
         assert len(unzipped(packed)) == len(marks)
+
+
+def test_three_weeks_fill_three_columns_each_by_its_own_deadline(lab):
+    root, canvas = lab.root, SYSTEMS["canvas"]
+    for week in (2, 3):
+        shutil.copytree(lab.source, lab.source.with_name(f"lab-{week}"))
+    terms = {"lab-2": {"penalty_per_day": 0.25, "days_late": {"1001": 2}}}
+    with (root / "nbgrader_config.py").open("a") as config:
+        config.write(f"c.Deadline.assignments = {terms}\nc.Deadline.canvas_late_work = 'reglab'\n")
+    (root / "sheet.csv").write_text(
+        "Student,ID,Section,Lab 3 (1),Lab 1 (2),Lab 2 (3)\nPoints Possible,,,30,10,20\nS,1001,A"
+    )
+    found = {}
+    for week in (1, 2, 3):
+        lab = open_course(root, f"lab-{week}")
+        student = Student("Sample", "A", 1001, "", {LATE: work("first") | work("second")})
+        (root / "download.zip").write_bytes(canvas.download([student]))
+        collect(lab, root / "download.zip")
+        grade(lab, jobs=1)
+        export_into(lab, root / "sheet.csv", root / "filled.csv", None)
+        found |= dict([from_csv((root / "filled.csv").read_bytes())[1].popitem()])
+    assert found == {"Lab 1 (2)": "10.00", "Lab 2 (3)": "10.00", "Lab 3 (1)": "30.00"}
 
 
 def text_of(page):

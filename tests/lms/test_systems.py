@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import toy
 from labutils.course.folder import open_course
 from labutils.errors import LabError
 from labutils.grading.store.lms_identity import name_students, read_identity
@@ -22,12 +22,8 @@ MOODLE = SYSTEMS["moodle"]
 
 @pytest.fixture
 def weeks(tmp_path):
-    for week in ("week-1", "week-2"):
-        (tmp_path / "source" / week).mkdir(parents=True)
-        (tmp_path / "source" / week / "a.ipynb").write_text(
-            nbformat.writes(nbformat.v4.new_notebook())
-        )
-    (tmp_path / "nbgrader_config.py").touch()
+    cells = {"a": [toy.written("why", "Because.")]}
+    toy.make_course(tmp_path, {"week-1": cells, "week-2": cells})
     return [open_course(tmp_path, week) for week in ("week-1", "week-2")]
 
 

@@ -27,19 +27,20 @@ class HandIn:
     identity: LmsIdentity
     attempts: dict[datetime | None, list[Entry]] = field(default_factory=dict)
 
-    def add(self, claim: Claim, entry: Entry, below: Parts) -> None:
+    def add(self, claim: Claim, entries: list[Entry]) -> None:
+        """Take the entries under one name at the top of the download."""
         # Two downloads may have been unzipped together: the newest attachment speaks for both.
         newest = max(self.identity, claim.identity, key=lambda identity: identity.attachment)
         upload = best_upload([self.identity.upload, claim.identity.upload])
         self.identity = replace(newest, upload=upload)
         cure = "Set your language in the LMS to English, and download again."
-        clock = parse_clock(claim.when, entry.label, cure) if claim.when else None
-        entries = self.attempts.setdefault(clock, [])
-        if not claim.is_receipt:
-            own = tuple(filter(None, (claim.file, *below))) or entry.parts[-1:]
-            if claim.identity.attachment and any(other.parts == own for other in entries):
-                own = (f"{claim.identity.attachment}-{own[0]}", *own[1:])
-            entries.append(replace(entry, parts=own))
+        clock = parse_clock(claim.when, entries[0].label, cure) if claim.when else None
+        taken, file = self.attempts.setdefault(clock, []), claim.file
+        if claim.identity.attachment and any(other.parts[0] == file for other in taken):
+            file = f"{claim.identity.attachment}-{file}"
+        for entry in [] if claim.is_receipt else entries:
+            own = tuple(filter(None, (file, *entry.parts[1:]))) or entry.parts
+            taken.append(replace(entry, parts=own))
 
 
 def sort_out(
@@ -62,13 +63,12 @@ def sort_out(
             where = "/".join(wrapper)
             result.notes.append(f"Took each folder or zip in {where}/ to be one student's.")
 
-    hand_ins: dict[str, HandIn] = {}
+    claimed: dict[str, list[Entry]] = {}
     for entry in entries:
         parts = entry.parts[len(wrapper) :] if entry.parts[: len(wrapper)] == wrapper else ()
-        if claim := claims.get(parts[0]) if parts else None:
-            key = claim.identity.lms_id or claim.identity.name
-            hand_ins.setdefault(key, HandIn(claim.identity)).add(claim, entry, parts[1:])
-            if claim.is_receipt:
+        if parts and parts[0] in claims:
+            claimed.setdefault(parts[0], []).append(replace(entry, parts=parts))
+            if claims[parts[0]].is_receipt:
                 result.left_out.append((entry.label, "the LMS's receipt"))
         elif reason := why_left_out(entry.parts):
             result.left_out.append((entry.label, reason))
@@ -77,6 +77,10 @@ def sort_out(
         else:
             reason = "is not named as the LMS names work" if is_lms else "is in no student's folder"
             result.unplaced.append((entry.label, entry.refusal or reason))
+    hand_ins: dict[str, HandIn] = {}
+    for name, own in claimed.items():
+        who = claims[name].identity
+        hand_ins.setdefault(who.lms_id or who.name, HandIn(who)).add(claims[name], own)
     return list(hand_ins.values())
 
 
