@@ -97,7 +97,7 @@ def new_cell(source, cell_type="code"):
 def configure(assignment, *lines):
     with (assignment.root / "nbgrader_config.py").open("a") as config:
         config.write("\n" + "\n".join(lines) + "\n")
-    return open_course(assignment.root)
+    return open_course(assignment.root, assignment.name)
 
 
 def hand_in(assignment, student, work):

@@ -3,6 +3,7 @@
 import pytest
 
 import toy
+from labkit.checking import cases
 from labutils.grading.results import State
 
 DOUBLE = toy.RIGHT["double"]
@@ -93,8 +94,11 @@ def test_a_saved_check_that_does_not_hold_here_needs_attention(mark_sums, solved
 
 
 def test_passing_only_the_public_cases_is_still_wrong(mark_sums, built_sums, solved):
-    cases = (built_sums.release / "labkit/released/sums.cases.json").read_text()
-    solved["double"] = f"def double(x):\n    return 2 * x * (str(x.tolist()) in {cases!r})"
+    key = cases.loads((built_sums.release / "labkit/released/sums.cases.json").read_text())[
+        "double"
+    ]
+    public = [case.arguments["x"].tolist() for case in key.cases]
+    solved["double"] = f"def double(x):\n    return 2 * x * (x.tolist() in {public})"
     saved_check(solved, "double")
     assert mark_sums(solved).lost == {"double": 1}
 

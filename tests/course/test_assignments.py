@@ -1,0 +1,98 @@
+"""A course with several assignments, and configuration from outside its folder."""
+
+import pytest
+
+import toy
+from classroom import edit_source, exported, hand_in
+from labutils.authoring.consistency import disagreements
+from labutils.cli.grade import grade
+from labutils.course.folder import init_course, open_assignments, open_course
+from labutils.errors import LabError
+from labutils.grading.master_reader import read_masters
+from toy import answer, checked, given
+
+
+def test_the_name_is_needed_only_where_there_are_several(tmp_path):
+    cells = toy.arithmetic(toy.by_assert)
+    toy.make_course(tmp_path, {"a": cells})
+    (tmp_path / "source/empty").mkdir()
+    assert open_course(tmp_path).own_file("grades.csv").name == "grades.csv"
+    toy.make_course(tmp_path, {"b": cells})
+    for name in (None, "c"):
+        with pytest.raises(LabError, match="--assignment a\n  --assignment b"):
+            open_course(tmp_path, name)
+    assert open_course(tmp_path, "b").own_file("grades.csv").name == "grades-b.csv"
+
+
+def test_nbgraders_user_configuration_is_read_and_the_courses_overrides_it(tmp_path, monkeypatch):
+    (tmp_path / "user").mkdir()
+    (tmp_path / "user/nbgrader_config.py").write_text(
+        f"c.CourseDirectory.db_url = 'sqlite:///{tmp_path}/other.db'\nc.Limits.cell_seconds = 1"
+    )
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "user"))
+    course = toy.plain_course(tmp_path / "course")
+    assert course.coursedir.db_url.endswith("other.db")
+    assert course.config.Limits.cell_seconds == 15
+
+
+def test_follow_through_crosses_assignments_and_lends_the_right_namesake(tmp_path):
+    first = [
+        answer("step", "def step(x):", "return x + 1"),
+        checked("test_step", "assert step(1) == 2"),
+    ]
+    second = [
+        given("reuse", "import labkit\nlabkit.reuse('first.ipynb')"),
+        answer("hop", "def hop(x):", "return step(step(x))"),
+        checked("test_hop", "assert hop(0) == 2"),
+    ]
+    unrelated = [
+        answer("step", "def step(x):", "return x * 10"),
+        checked("test_step", "assert step(1) == 10"),
+        answer("leap", "def leap(x):", "return step(step(x))"),
+        checked("test_leap", "assert leap(1) == 100"),
+    ]
+    toy.make_course(
+        tmp_path, {"w1": {"first": first}, "w2": {"second": second, "third": unrelated}}
+    )
+    one, two = open_assignments(tmp_path)
+    answers = {
+        "hop": "def hop(x): return step(step(x))",
+        "leap": "def leap(x): return step(step(x))",
+    }
+    work = toy.work_on(two, step="def step(x): return 0", **answers).files()
+    hand_in(two, "missed", work)
+    hand_in(two, "wrong", work | toy.work_on(one, step="def step(x): return x").files())
+    own_helper = toy.work_on(
+        one, step="def add(x): return x + 1\ndef step(x): return add(x)"
+    ).files()
+    answers["hop"] = "def hop(x): return add(step(x))"
+    hand_in(two, "helper", toy.work_on(two, **answers).files() | own_helper)
+    grade(two, jobs=1)
+    for row in exported(two).values():
+        assert [row[name] for name in ("hop", "step", "leap", "max_score")] == ["1", "0", "1", "3"]
+        assert row["note"] == ""
+
+
+@pytest.mark.parametrize("weekly", [False, True])
+def test_the_build_names_each_line_whose_points_are_out_of_date(tmp_path, weekly):
+    course = init_course(tmp_path, weekly)
+
+    def found():
+        return "\n".join(map(": ".join, disagreements(course, read_masters(course.source))))
+
+    def reweigh(cells):
+        (test,) = (cell for cell in cells if cell["id"] == "ml-test-polyFeatureGen")
+        test["metadata"]["nbgrader"]["points"] = 5
+        cells[:] = [cell for cell in cells if "weightedBasis" not in cell["id"]]
+
+    assert found() == ""
+    edit_source(course, "1-maximum-likelihood", reweigh)
+    for expected in (
+        "`polyFeatureGen` (3 points)”: the cells under it have 5",
+        "cell 1: “35 points” should say 36",
+        "“28 for code” should say 29",
+        "1-maximum-likelihood.ipynb has 36 points",
+        "“Of the 100 points” should say 101",
+        "should say 22",
+    ):
+        assert expected in found()
