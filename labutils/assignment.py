@@ -19,6 +19,8 @@ if TYPE_CHECKING:  # slow to import, and `reglab --help` needs none of them
     from traitlets.config import Config
 
 _ANY = "\0"
+# The revision of nbgrader's tables that grading/store writes to directly.
+_SCHEMA = "e43177bfe90b"
 
 
 @dataclass(frozen=True)
@@ -82,12 +84,21 @@ class Assignment:
 
     def gradebook(self) -> Gradebook:
         from nbgrader.api import Gradebook
+        from sqlalchemy import text
 
         # nbgrader runs `alembic` to make a gradebook, and the environment may not be activated.
         scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
         if scripts not in path.split(os.pathsep):
             os.environ["PATH"] = scripts + os.pathsep + path
-        return Gradebook(self.coursedir.db_url, self.coursedir.course_id or "default_course")
+        gradebook = Gradebook(self.coursedir.db_url, self.coursedir.course_id or "default_course")
+        revision = gradebook.db.scalar(text("SELECT version_num FROM alembic_version"))
+        if revision != _SCHEMA:
+            gradebook.close()
+            raise LabError(
+                f"The gradebook has schema {revision}, and reglab knows only {_SCHEMA}. If it is "
+                "from an older nbgrader, back it up and run `nbgrader db upgrade`."
+            )
+        return gradebook
 
     @contextmanager
     def lock(self) -> Iterator[None]:

@@ -8,9 +8,10 @@ import typer
 from labutils.cli.build import build
 from labutils.cli.collect import collect
 from labutils.cli.console import console, say, short
-from labutils.cli.export import export, export_into
+from labutils.cli.export import export_into
 from labutils.cli.grade import grade
 from labutils.cli.report import report
+from labutils.cli.summary import current_marks
 
 
 def command(
@@ -19,9 +20,11 @@ def command(
     """Take a sample class from a Canvas download to a filled gradebook, in a folder of its own."""
     from rich.table import Table
 
+    from labutils.reports.grades_csv import write_grades
     from labutils.reports.student_grade import points
     from labutils.sample import demo, downloads
     from labutils.sample.marker import mark_written_answers
+    from labutils.sample.written import lines_earned
 
     _step(f"reglab init {folder}")
     assignment = demo.demo_course(folder)
@@ -40,9 +43,10 @@ def command(
     _step("reglab grade")
     grade(assignment, trust=True)
 
-    _step("(In formgrader you would mark the written answers. Most get sample marks here.)")
+    _step("reglab mark  (there you would mark the written answers; most get sample marks here)")
     students = assignment.submitters()
-    mark_written_answers(assignment, [s for s in students if "truncated" in s or "stripped" in s])
+    unmarked = [s for s in students if "truncated" in s or "stripped" in s]
+    mark_written_answers(assignment, unmarked, judge=lines_earned)
 
     _step("reglab report")
     report(assignment)
@@ -50,9 +54,11 @@ def command(
     _step("reglab export --into canvas.csv --output canvas-filled.csv")
     export_into(assignment, root / "canvas.csv", root / "canvas-filled.csv", None)
 
-    _step("reglab export")
+    _step("reglab export  (grades.csv, in brief)")
+    with current_marks(assignment) as (marks, grades):
+        write_grades(root / "grades.csv", marks.items, grades)
     table = Table("Student", "Status", "Automatic", "Late penalty", "Score", box=None)
-    for s in export(assignment, root / "grades.csv"):
+    for s in grades:
         table.add_row(
             s.student_id, s.status, *map(points, (s.auto_score, s.penalty or None, s.score))
         )

@@ -38,6 +38,7 @@ def grade(
     from labutils.cli.summary import summarise
     from labutils.course.marks import Marks
     from labutils.grading.grader import Grader
+    from labutils.marking.schemes import follow_schemes
     from labutils.reports.feedback import PAGE, refreshed
 
     everyone = assignment.submitters()
@@ -54,5 +55,7 @@ def grade(
                 advance(done, len(due))
         say(f"Graded {len(due)}; {len(students) - len(due)} unchanged.")
         with Marks(assignment, grader.masters) as marks:
+            for question in follow_schemes(marks.gradebook, assignment.name, grader.masters):
+                say(f"The mark scheme of {question} has gained or lost a line: see `reglab mark`.")
             summarise(marks, refreshed(assignment, marks.charged(marks.grades(students))))
     say(f"Feedback is in {short(assignment.feedback('STUDENT') / PAGE)}.")

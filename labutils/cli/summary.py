@@ -17,12 +17,18 @@ if TYPE_CHECKING:
 def current_marks(assignment: Assignment) -> Iterator[tuple["Marks", list["StudentGrade"]]]:
     """Read the marks as they are now, refreshing the feedback pages on the way."""
     from labutils.course.marks import Marks
+    from labutils.grading.spec_reader import is_behind
     from labutils.reports.feedback import refreshed
 
     with assignment.lock(), Marks(assignment) as marks:
         with progress("Reading marks"):
             grades = list(refreshed(assignment, marks.grades()))
         yield marks, grades
+        if is_behind(assignment, (grade.student_id for grade in grades if grade.lines)):
+            say(
+                "Code in source/, or reglab itself, has changed since grading. These marks stand "
+                "until you run `reglab grade`."
+            )
 
 
 def summarise(marks: "Marks", grades: Iterable["StudentGrade"]) -> None:

@@ -8,10 +8,10 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
 
 from labutils.assignment import Assignment, assignments_in
+from labutils.course.deadline import LAB
 from labutils.errors import LabError
 from labutils.files import GUIDE, STARTER, files_in, write_all
 
-LAB = "regression"
 CONFIG = "nbgrader_config.py"
 
 

@@ -16,6 +16,7 @@ from labutils.grading.master import Master, Role
 from labutils.grading.master_reader import read_with_earlier
 from labutils.grading.spec import GradingSpec
 from labutils.grading.store.releases import added_questions
+from labutils.grading.store.saved_result import read_saved
 
 
 class OtherLanguage(LabError):
@@ -76,6 +77,15 @@ def spec_digest(spec: GradingSpec) -> str:
     return digest([repr(settings), *files, *(path.read_bytes() for path in code)])
 
 
+def is_behind(assignment: Assignment, graded: Iterable[str]) -> bool:
+    """Whether grading again might change the marks of the first of these students."""
+    saved = read_saved(assignment, next(iter(graded), "."))
+    try:
+        return bool(saved and saved.spec != spec_digest(read_spec(assignment)))
+    except LabError:
+        return True
+
+
 def question_digests(root: Path, masters: list[Master]) -> dict[str, str]:
     """By key: changes only with the question's points, or the code that tests it."""
 
@@ -83,7 +93,9 @@ def question_digests(root: Path, masters: list[Master]) -> dict[str, str]:
         cell = master.cells[index]
         test = [cell.source] if cell.role is Role.TEST else []
         texts = [*test, *_course_modules(root, test).values()]
-        return [str(cell.points), *(s.tree for text in texts for s in statements(text))]
+        # Not the syntax tree: marks may be read under another Python than graded them.
+        lines = (line.rstrip() for text in texts for line in text.splitlines())
+        return [str(cell.points), *(x for x in lines if x and not x.lstrip().startswith("#"))]
 
     return {
         key: digest(pieces(master, index))[:16]

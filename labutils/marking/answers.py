@@ -7,8 +7,7 @@ from pathlib import Path
 
 from labutils.assignment import Assignment
 from labutils.grading.results import State
-from labutils.grading.store.saved_result import _path as saved_path
-from labutils.grading.store.saved_result import read_saved
+from labutils.grading.store.saved_result import read_saved, saved_path
 
 _SECONDS_TRUSTED = 3
 
@@ -63,4 +62,4 @@ class ClassAnswers:
             for item in (saved.items if saved else [])
             if item.manual and (item.answer or item.state is not State.NOT_GRADED)
         }
-        return Written(answers, regrading=not saved or not saved.paper)
+        return Written(answers, regrading=not saved or not saved.spec)

@@ -9,6 +9,7 @@ from typing import Any
 from labutils.exercises.regression import answers
 from labutils.exercises.regression.catalogue import EXERCISES
 from labutils.grading.master import Master, MasterCell, Role
+from labutils.sample.written import written_answer
 
 Notebook = dict[str, Any]
 
@@ -40,19 +41,12 @@ class Sample:
         if cell.grade_id in self.code:
             source = f"# {signature}\n{self.code[cell.grade_id]}"
         elif cell.role is Role.MANUAL and cell.is_solution and self.writes:
-            source = (
-                f"# {signature}\n{_residual_plot(cell)}" if cell.cell_type == "code" else signature
-            )
+            source = written_answer(cell, self.name)
         made = {"cell_type": cell.cell_type, "id": cell.id, "source": source}
         made_code: Notebook = (
             {"outputs": [], "execution_count": None} if cell.cell_type == "code" else {}
         )
         return made | made_code | {"metadata": json.loads(json.dumps(cell.metadata))}
-
-
-def _residual_plot(cell: MasterCell) -> str:
-    drawing = "ax.plot(speed, distance - np.polyval(np.polyfit(speed, distance, 2), speed), 'o')"
-    return cell.released.replace("raise NotImplementedError()", drawing)
 
 
 def sample(name: str, seed: int, slips: float, skips: float) -> Sample:

@@ -1,6 +1,7 @@
 """A course with several assignments, and configuration from outside its folder."""
 
 import pytest
+from sqlalchemy import text
 
 import toy
 from classroom import edit_source, exported, hand_in
@@ -96,3 +97,11 @@ def test_the_build_names_each_line_whose_points_are_out_of_date(tmp_path, weekly
         "should say 22",
     ):
         assert expected in found()
+
+
+def test_a_gradebook_of_another_schema_is_not_written_to(sums):
+    with sums.gradebook() as gradebook:
+        gradebook.db.execute(text("UPDATE alembic_version SET version_num = 'older'"))
+        gradebook.db.commit()
+    with pytest.raises(LabError, match="nbgrader db upgrade"):
+        exported(sums)

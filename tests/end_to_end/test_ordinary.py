@@ -25,13 +25,15 @@ KINDS = {
     ),
     "silent": (
         "def cube(x): return x**3",
-        "with redirect_stdout(io.StringIO()) as out:\n    assert cube(2) == 8\nassert not out.getvalue()",
+        "with redirect_stdout(io.StringIO()) as out:\n    assert cube(2) == 8\n"
+        "assert not out.getvalue()",
         "def cube(x): return x * x * x",
         "def cube(x):\n    print(x)\n    return x**3",
     ),
     "patched": (
         "def least(v): return sorted(v)[0]",
-        "with patch('__main__.min') as used:\n    assert least([2, 1]) == 1\nused.assert_not_called()",
+        "with patch('__main__.min') as used:\n    assert least([2, 1]) == 1\n"
+        "used.assert_not_called()",
         "def least(v): return -max(-x for x in v)",
         "def least(v): return min(v)",
     ),
@@ -173,7 +175,8 @@ def test_every_kind_of_test(tmp_path):
             work[name] = versions[position]
         hand_in(course, student, work)
     ours, through_nbgrader, stock = graded_three_ways(course, tmp_path)
-    for student, total in {"right": len(KINDS), "wrong": 0.5, "blank": 0}.items():
+    # With no `area` at all, the test that waits for a NameError gets one.
+    for student, total in {"right": len(KINDS), "wrong": 0.5, "blank": 1}.items():
         assert scores(ours, student) == scores(through_nbgrader, student) == scores(stock, student)
         assert sum(scores(ours, student).values()) == total
     assert (ours.source / "heights.csv").is_file() and not (ours.source / "out.txt").exists()
@@ -211,8 +214,11 @@ def test_nbgraders_own_examples(tmp_path, name):
                     cell["source"] = changes.get(marking["grade_id"], solved["source"])
             hand_in(course, student, {path.name: json.dumps(book).encode()})
     ours, through_nbgrader, stock = graded_three_ways(course, tmp_path)
+    # This sample student left `squares` blank, and wrote a right function on top of it.
+    follow_through = {"bitdiddle": {("problem1", "correct_sum_of_squares"): 0.5}}
     for student in course.submitters():
-        assert scores(ours, student) == scores(through_nbgrader, student) == scores(stock, student)
+        expected = scores(stock, student) | follow_through.get(student, {})
+        assert scores(ours, student) == scores(through_nbgrader, student) == expected
     assert scores(ours, "right") != scores(ours, "wrong")
     assert {p.name for p in ours.release.iterdir()} == {p.name for p in stock.release.iterdir()}
 
