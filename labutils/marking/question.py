@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from labutils.errors import LabError
+from labutils.files import digest
 from labutils.grading.store.hand_marks import HandMark, HandMarks, MarkRow, Ticks
-from labutils.grading.store.saved_result import digest
 from labutils.marking.answers import ClassAnswers, Written
 from labutils.marking.similarity import similar_together
 from labutils.marking.work import AnswerView
