@@ -1,5 +1,7 @@
 """The lab's data: the files that data/README.md describes, and noisy samples of any function."""
 
+import csv
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -19,12 +21,12 @@ class Stops(NamedTuple):
 
 def simulated_stops() -> Stops:
     """Fifty simulated stops, in km/h and metres."""
-    return Stops(*_columns("simulated_stops.csv").values())
+    return _stops("simulated_stops.csv")
 
 
 def real_stops() -> Stops:
     """Fifty stops of 1920s cars, in mph and feet, from Ezekiel (1930)."""
-    return Stops(*_columns("cars.csv").values())
+    return _stops("cars.csv")
 
 
 def mauna_loa() -> tuple[Vector, Vector]:
@@ -83,6 +85,29 @@ def find(name: str) -> Path:
     )
 
 
+def _stops(name: str) -> Stops:
+    columns = _columns(name)
+    if len(columns) != len(Stops._fields):
+        raise ValueError(f"data/{name} needs two columns, speed and distance, not {list(columns)}.")
+    speed_first = sorted(columns, key=lambda heading: "speed" not in heading.lower())
+    return Stops(*(columns[heading] for heading in speed_first))
+
+
 def _columns(name: str) -> dict[str, Vector]:
-    header, *rows = find(name).read_text(encoding="utf-8-sig").splitlines()
-    return dict(zip(header.split(","), np.loadtxt(rows, delimiter=",", ndmin=2).T, strict=True))
+    lines = csv.reader(find(name).read_text(encoding="utf-8-sig").splitlines())
+    rows = [(lines.line_num, row) for row in lines if "".join(row).strip()]
+    advice = "It needs one line of headings, then only numbers, with commas between them."
+    if len(rows) < 2:
+        raise ValueError(f"data/{name} holds no data. {advice}")
+    (_, headings), *records = rows
+    for line, row in records:
+        if len(row) != len(headings) or not all(map(_is_number, row)):
+            raise ValueError(f"Line {line} of data/{name} is {','.join(row)!r}. {advice}")
+    return dict(zip(headings, np.array([row for _, row in records], float).T, strict=True))
+
+
+def _is_number(text: str) -> bool:
+    try:
+        return math.isfinite(float(text))
+    except ValueError:
+        return False

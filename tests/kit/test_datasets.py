@@ -83,3 +83,34 @@ def test_carbon_dioxide_runs_from_march_1958_to_december_2001() -> None:
     assert np.all(np.diff(year) > 0)
     assert (year[0], year[-1]) == pytest.approx((1958 + 2.5 / 12, 2001 + 11.5 / 12))
     assert (co2[0], co2[-1]) == pytest.approx((316.1, 371), abs=0.1)
+
+
+@pytest.fixture
+def own_stops(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:
+    (tmp_path / "data").mkdir()
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "data" / "cars.csv"
+
+
+@pytest.mark.parametrize(
+    "text", ["v,d\n1,2\n3,4", '\ufeff"Distance","Speed"\r\n"2","1"\r\n \r\n4, 3\r\n,\r\n']
+)
+def test_stops_are_read_as_a_spreadsheet_saves_them(own_stops: Path, text: str) -> None:
+    own_stops.write_bytes(text.encode())
+    assert np.array_equal(datasets.real_stops(), [[1, 3], [2, 4]])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("v,d\n1,2\n\n#DIV/0!,4", "Line 4 of data/cars.csv is '#DIV/0!,4'"),
+        ("v,d\nnan,2", "Line 2"),
+        ("v;d\n1,5;2", "commas between"),
+        ("v,d\n", "holds no data"),
+        ("v,d,driver\n1,2,3", "needs two columns"),
+    ],
+)
+def test_bad_stops_are_refused_with_the_cause(own_stops: Path, text: str, message: str) -> None:
+    own_stops.write_text(text)
+    with pytest.raises(ValueError, match=message):
+        datasets.real_stops()
