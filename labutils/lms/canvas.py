@@ -101,8 +101,8 @@ class Canvas(System):
         """The first two numbers in a name are taken for the user and the attachment."""
         if not identity.upload:
             raise Undeliverable(
-                "Canvas needs a file that they uploaded to reply to; if there is one, collect a "
-                "download that shows the names"
+                "no upload of theirs is known for Canvas to reply to; if they made one, collect "
+                "the download again, with names shown"
             )
         user, attachment, file = identity.upload.split("_", 2)
         # It is shown under the name of the student's own file, so it has to open as one of those.
