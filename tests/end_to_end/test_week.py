@@ -101,6 +101,7 @@ def test_lateness_extensions_and_penalties(course, work):
     }
     assert "timestamp.txt" in rows["garbled"]["note"]
     assert "A penalty of 16.4" in feedback(course, "late")
+    grade(course)  # Exporting only looks.
     with course.gradebook() as gradebook:
         stored = gradebook.find_submission(course.name, "late")
         assert stored.late_submission_penalty == pytest.approx(16.4)
