@@ -96,10 +96,9 @@ def in_formgrader(assignment: Assignment, question: str, rubric: Rubric) -> Coun
         count_loads(page, tally)
         page.goto(server.link(f"formgrader/submissions/{next(iter(students))}/"))
         for number, (submission, student) in enumerate(students.items()):
-            page.wait_for_url(f"**/submissions/{submission}/*")
             page.wait_for_function(
-                "window.formgrader?.grades?.loaded && formgrader.comments.loaded"
-                " && window.MathJax?.loaded"
+                f"() => window.formgrader?.submission_id === '{submission}'"
+                " && formgrader.grades?.loaded && formgrader.comments.loaded && MathJax.loaded"
             )
             if not number:
                 page.click(f"#{cell}")
@@ -115,8 +114,8 @@ def in_formgrader(assignment: Assignment, question: str, rubric: Rubric) -> Coun
                 # As if a text expander held every combination of reasons on a key of its own.
                 page.keyboard.insert_text("Missed: " + " ".join(missed))
                 tally["keys for reasons"] += 3
-            with page.expect_navigation():
-                page.keyboard.press("Control+.")
+            page.keyboard.press("Control+.")
+        page.wait_for_function("() => !location.pathname.includes('/submissions/')")
     return tally
 
 
