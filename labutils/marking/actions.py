@@ -124,8 +124,7 @@ class Actions:
         self, question: str, marker: Marker, scheme: str, ids: list[str], version: str, edit: Edit
     ) -> Json:
         found = self._settled(self._question(question, scheme))
-        with found.marks.transaction(question):
-            return _state(found.save(ids, version, edit, marker))
+        return _state(found.save(ids, version, edit, marker))
 
     def undo(self, question: str, marker: Marker) -> Json:
         at, message = self._settled(self._question(question)).undo(marker)
@@ -147,7 +146,7 @@ class Actions:
 
     def bring(self, marker: Marker, data: Base64Bytes) -> Json:
         with tempfile.TemporaryDirectory() as folder:
-            (path := Path(folder, "The sheet")).write_bytes(data)
+            (path := Path(folder, "marks.csv")).write_bytes(data)
             sheet = FilledSheet(path)
         question = self._settled(sheet.question_among(self._questions().values()))
         return asdict(sheet.bring_in(question, marker))

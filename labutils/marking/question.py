@@ -85,20 +85,26 @@ class Question:
         return self._answers.without(self.key)
 
     def save(self, ids: Sequence[str], version: str, edit: Edit, marker: str) -> AnswerGroup:
-        """Change these marks, inside a transaction, unless they have moved on from `version`."""
-        found = [self._as_it_is(row) for row in self.marks.read(self.key, ids)]
-        if not found or len(found) != len(set(ids)):
-            raise Conflict("This answer is no longer in the gradebook.")
-        edited = {group.rows[0]: self._edited(group.rows[0], edit, marker) for group in found}
-        for group, mark in zip(found, edited.values(), strict=True):
-            if group.version.split("-")[0] != version.split("-")[0]:
-                raise Conflict("The student's answer has changed.")
-            # Sending a change twice, as after a lost reply, is no conflict.
-            if group.version != version and _standing(group.mark) != _standing(mark):
-                raise Conflict(_what_happened(group.mark))
-        changed = {row: m for row, m in edited.items() if _standing(m) != _standing(row.mark)}
-        self.marks.write(self.key, changed, marker)
-        return AnswerGroup(found[0].text, self.marks.read(self.key, ids))
+        """Change all of these marks, or none."""
+        with self.marks.transaction(self.key):
+            rows = self.marks.read(self.key, ids)
+            if not rows or len(rows) != len(set(ids)):
+                raise Conflict("This answer is no longer in the gradebook.")
+            edited = {row: self.checked(row, version, edit, marker) for row in rows}
+            self.marks.write(self.key, edited, marker)
+            return AnswerGroup(self._as_it_is(rows[0]).text, self.marks.read(self.key, ids))
+
+    def checked(self, row: MarkRow, version: str, edit: Edit, marker: str) -> HandMark:
+        """Return the edited mark, unless the answer or its mark has moved on from `version`."""
+        now, mark = self._as_it_is(row).version, self._edited(row, edit, marker)
+        if now.split("-")[0] != version.split("-")[0]:
+            raise Conflict("The student's answer has changed.")
+        # Sending a change twice, as after a lost reply, is no conflict.
+        if _standing(mark) == _standing(row.mark):
+            return row.mark
+        if now != version:
+            raise Conflict(_what_happened(row.mark))
+        return mark
 
     def undo(self, marker: str) -> tuple[str, str]:
         """Take back a marker's last change. Return the id of its answer, and what happened."""

@@ -5,12 +5,13 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from labutils.errors import LabError
+from labutils.grading.store.hand_marks import HandMark, MarkRow
 from labutils.lms.sheets.table import Row, readings
 from labutils.marking.question import AnswerGroup, Edit, Question, Share
 from labutils.reports.markup import to_html
@@ -23,13 +24,13 @@ _LINE = re.compile(r"line \d+ \(.*?\): (.*)", re.IGNORECASE | re.DOTALL)
 _YES, _NO = {"x", "1", "y", "yes", "true", "✓", "✔"}, {"", "0", "n", "no", "false", "-"}
 
 
-@dataclass
+@dataclass(frozen=True)
 class SheetOutcome:
     """`saved` counts students. Each problem is a row's number, its mark's id and the reason."""
 
     question: str
-    saved: int = 0
-    problems: list[tuple[str, str, str]] = field(default_factory=list)
+    saved: int
+    problems: list[tuple[str, str, str]]
 
 
 def take_sheet(question: Question, share: Share) -> bytes:
@@ -85,31 +86,44 @@ class FilledSheet:
 
     def bring_in(self, question: Question, marker: str) -> SheetOutcome:
         """Save the rows that were filled in, except where something has changed meanwhile."""
+        columns, problems = self._line_columns(question), []
+        given: dict[MarkRow, HandMark] = {}
+        with question.marks.transaction(question.key):
+            known = {found.id[:_ID]: found for found in question.marks.read(question.key)}
+            for row in self._rows:
+                version, members = self._key(row)
+                for whose in [known.get(member) for member in members] or [None]:
+                    try:
+                        if (edit := self._edit(row, columns, question)) == Edit():
+                            continue
+                        if not whose:
+                            raise LabError("Its key matches no answer to this question.")
+                        mark = question.checked(whose, version, edit, marker)
+                        if given.setdefault(whose, mark) != mark:
+                            raise LabError("An earlier row, which was saved, has the same key.")
+                    except LabError as error:
+                        number = self._cell(row, "number") or f"on line {row.line}"
+                        problems.append((number, whose.id if whose else "", str(error)))
+            question.marks.write(question.key, given, marker)
+        return SheetOutcome(question.key, len(given), problems)
+
+    def _line_columns(self, question: Question) -> list[int]:
+        """Return the column of each of the scheme's lines, or none for a sheet of scores alone."""
         now = [line.words for line in question.rubric.lines]
         found = origins(list(self._lines.values()), now)
-        if self._lines and (None in found or len(self._lines) != len(now)):
+        ticks_under_retyped_headings = now and any(
+            row[column].lower() in _YES
+            for column, name in enumerate(self._names)
+            for row in self._rows
+            if name not in ("number", "score", "comment")
+        )
+        mismatched = None in found or len(self._lines) != len(now)
+        if mismatched and (self._lines or ticks_under_retyped_headings):
             raise LabError(
                 "The sheet's lines are not those of the mark scheme as it is now. Take a new "
                 "sheet, and copy its headings over this one's, adding or removing columns to match."
             )
-        columns = [list(self._lines)[position] for position in found if position is not None]
-        outcome = SheetOutcome(question.key)
-        with question.marks.transaction(question.key):
-            ids = {row.id[:_ID]: row.id for row in question.marks.read(question.key)}
-            for row in self._rows:
-                version, members = self._key(row)
-                for mark_id in [ids.get(member, "") for member in members] or [""]:
-                    try:
-                        if (edit := self._edit(row, columns, question)) == Edit():
-                            continue
-                        if not mark_id:
-                            raise LabError("Its key matches no answer to this question.")
-                        question.save([mark_id], version, edit, marker)
-                        outcome.saved += 1
-                    except LabError as error:
-                        number = self._cell(row, "number") or f"on line {row.line}"
-                        outcome.problems.append((number, mark_id, str(error)))
-        return outcome
+        return [list(self._lines)[position] for position in found if position is not None]
 
     def _key(self, row: Row) -> tuple[str, list[str]]:
         version, *members = self._cell(row, "key").removeprefix("k").split("_")
@@ -136,7 +150,11 @@ class FilledSheet:
 
 def _table(path: Path) -> tuple[Row, list[Row]]:
     cause = "it lacks the Score, Comment and Key columns of marks.csv"
-    for table in readings(path):
+    try:
+        tables = list(readings(path))
+    except LabError:
+        raise LabError('The sheet cannot be read. Save marks.csv as "CSV UTF-8".') from None
+    for table in tables:
         for position, row in enumerate(table.rows):
             if {"score", "comment", "key"} <= {cell.strip().lower() for cell in row.cells}:
                 if not table.damage:

@@ -49,6 +49,8 @@ def test_a_sheet_comes_back_however_it_was_arranged(small, delimiter):
     assert [small.recorded(student)[0] for student in "bdef"] == [0, 1.5, 0.5, None]
     assert small.first.sees("b")["marker"] == "Away"
     assert bring(small, rows, delimiter) == (5, [])
+    small.actions.undo("earth/why", "Away")
+    assert [small.recorded(student)[0] for student in "abcde"] == [None] * 5
 
 
 def test_conflicts_are_listed_and_the_rest_is_saved(small):
@@ -101,6 +103,14 @@ def test_columns_follow_lines_that_have_moved(small, scheme):
     small.rewrite_scheme(*reversed(scheme))
     assert bring(small, rows) == (1, [])
     assert small.first.sees("e")["ticks"] == (2,)
+
+
+def test_ticks_under_retyped_headings_are_not_passed_over(small):
+    rows, _ = take(small)
+    fill(rows, "June", "x")
+    rows[0][2:5] = "tilt", "days", "south"
+    with pytest.raises(LabError, match="not those of the mark scheme"):
+        bring(small, rows)
 
 
 def test_other_files_are_refused_with_a_reason(small):
