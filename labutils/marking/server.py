@@ -101,11 +101,14 @@ def serve(
     }
     # Options on a command line outrank the user's own Jupyter settings.
     options = [f"--ServerApp.{name}={value}" for name, value in settings.items()]
+    options.append(f"--IdentityProvider.token={token}")
+    # The login page would otherwise let a marker set the user's Jupyter password.
+    options.append("--PasswordIdentityProvider.allow_password_change=False")
     with assignment.gradebook() as gradebook:
         actions = Actions(assignment, gradebook)
         # Not the user's usual secret, or a marker's cookie would be good for their JupyterLab too.
         server = MarkingServer(cookie_secret=hashlib.sha256(token.encode()).digest())
-        server.initialize([*options, f"--IdentityProvider.token={token}"], find_extensions=False)
+        server.initialize(options, find_extensions=False)
         base = f"{server.base_url}mark/"
         routes: list[Any] = [
             (rf"{base}([\w.]*)", PageHandler),

@@ -235,4 +235,6 @@ def test_the_page_is_inert_offline_and_offers_nothing_else(course, pages):
         for path in ("api/contents", "api/kernels", "files/gradebook.db", "lab"):
             assert page.request.get(base + path).status == 404
         assert stranger.request.post(f"{base}mark/api/questions").status == 403
-        assert "/login" in stranger.request.get(f"{base}mark/").url
+        login = stranger.request.get(f"{base}mark/")
+        assert "/login" in login.url
+        assert "new_password" not in login.text()

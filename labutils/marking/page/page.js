@@ -188,7 +188,11 @@ $("share").onchange = () => {
   run(() => go({ at: "" }));
 };
 for (const id of ["show-typed", "show-code", "show-names"]) $(id).onchange = () => run(() => go({ move: "stay" }));
-$("find").onchange = () => run(() => go({ move: "stay", student: $("find").value.trim(), alone: true }));
+$("find").onchange = ({ target }) => {
+  const student = target.value.trim();
+  target.value = "";
+  run(() => go({ move: "stay", student, alone: true }));
+};
 $("score").onchange = $("comment").onchange = () => onThisAnswer(() => save(typed()));
 $("comment").oninput = () => {
   offerComments();
