@@ -65,6 +65,6 @@ def fewest_keys(ticks, lines, last):
     """Return the shortest way to give these ticks and move on."""
     if len(ticks) in (0, lines) or ticks == last:
         return ["+" if len(ticks) == lines else "." if ticks else "0"]
-    earned = [str(n + 1) for n in ticks]
-    all_but = ["-", *(str(n + 1) for n in range(lines) if n not in ticks)]
-    return [*min(earned, all_but, key=len), "Enter"]
+    if len(ticks) == lines - 1:
+        return ["-", *(str(n + 1) for n in range(lines) if n not in ticks)]
+    return [*(str(n + 1) for n in ticks), "Enter"]

@@ -151,7 +151,7 @@ def test_conflicts_comments_undo_and_formgrader(course, pages):
         first, second = (MarkerAtPage(p, address, n) for p, n in zip(pages, "AB", strict=True))
         second.press("ArrowLeft")
         expect(second.page.locator("#viewers")).to_contain_text("A also opened")
-        first.press("-", "4")
+        first.press("1", "2", "3")
         second.press("1", "2", "Enter")
         expect(second.page.get_by_role("alert")).to_contain_text("Not saved. A has given it 1.5")
         assert recorded(course, first) == (1.5, None)

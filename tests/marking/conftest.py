@@ -1,11 +1,11 @@
 """A graded course of a few cells, and a marker who calls what the page calls."""
 
-import json
 import shutil
 
 import pytest
 
-from classroom import edit_source, hand_in, new_cell, toolbar_cell
+import toy
+from classroom import edit_source, hand_in, toolbar_cell
 from labutils.cli.grade import grade
 from labutils.course.folder import open_course
 from labutils.marking.actions import Actions
@@ -16,17 +16,12 @@ SCHEME = [
     "- (0.5) Mentions longer days in summer.",
     "- (0.5) Notes the opposite season in the south.",
 ]
-WRITTEN = {"grade": True, "solution": True, "points": 2}
 CELLS = [
-    new_cell("### Why are there seasons?", "markdown"),
-    toolbar_cell("why", "\n".join(["Tilt.", "**Mark scheme.**", *SCHEME]), "markdown", **WRITTEN),
-    toolbar_cell(
-        "hours",
-        "def hours():\n    ### BEGIN SOLUTION\n    return 12\n    ### END SOLUTION",
-        solution=True,
-    ),
-    new_cell("### Explain your `hours`", "markdown"),
-    toolbar_cell("explain", "Half.\n\n**Mark scheme.** Two for sense.", "markdown", **WRITTEN),
+    toy.text("### Why are there seasons?"),
+    toy.written("why", "\n".join(["Tilt.", "**Mark scheme.**", *SCHEME])),
+    toy.answer("hours", "def hours():", "return 12"),
+    toy.text("### Explain your `hours`"),
+    toy.written("explain", "Half.\n\n**Mark scheme.** Two for sense."),
     toolbar_cell(
         "explore",
         "Explore.\n=== BEGIN MARK SCHEME ===\n- (1) Tries something.\n=== END MARK SCHEME ===",
@@ -47,12 +42,6 @@ ANSWERS = {
 }
 
 
-def notebook(cells):
-    numbered = [{"id": f"cell-{n}"} | cell for n, cell in enumerate(cells)]
-    metadata = {"kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}}
-    return json.dumps({"cells": numbered, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5})
-
-
 def submit(course, student, why, hours=12, **extra):
     typed = {
         "why": {"source": why, **extra},
@@ -61,7 +50,7 @@ def submit(course, student, why, hours=12, **extra):
         "explore": {"source": "Explore."},
     }
     cells = [cell | typed.get(cell.get("id"), {}) for cell in CELLS]
-    hand_in(course, student, {"earth.ipynb": notebook(cells).encode()})
+    hand_in(course, student, {"earth.ipynb": toy.notebook(cells)})
 
 
 class Marker:
@@ -116,10 +105,7 @@ class SmallCourse:
 @pytest.fixture(scope="session")
 def small_graded(tmp_path_factory):
     root = tmp_path_factory.mktemp("small")
-    (root / "source" / "seasons").mkdir(parents=True)
-    (root / "source" / "seasons" / "earth.ipynb").write_text(notebook(CELLS))
-    (root / "nbgrader_config.py").touch()
-    assignment = open_course(root)
+    assignment = toy.make_course(root, {"seasons": {"earth": CELLS}})
     for student, why in ANSWERS.items():
         submit(assignment, student, why, hours=24 if student == "b" else 12)
     hand_in(assignment, "unreadable", {"earth.ipynb": b'{"cells": ['})

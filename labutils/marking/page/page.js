@@ -102,6 +102,10 @@ async function open(key, where = {}) {
 }
 
 function tick(line) {
+  if ($("all").ariaPressed === "true") {
+    $("all").ariaPressed = false;
+    return giveAndGo(() => ({ ticks: everyCredit().filter((n) => n !== line) }));
+  }
   onThisAnswer(() => {
     const ticks = answer.ticks ?? [];
     return save({ ticks: ticks.includes(line) ? ticks.filter((n) => n !== line) : [...ticks, line] });
@@ -146,7 +150,7 @@ function resume(task) {
 
 const clicks = {
   full: () => giveAndGo(fullMarks),
-  all: () => onThisAnswer(() => save({ ticks: everyCredit() })),
+  all: () => ($("all").ariaPressed = $("all").ariaPressed !== "true"),
   none: () => giveAndGo(() => (rubric.lines.length ? { ticks: [] } : { score: "0" })),
   same: () => giveAndGo(() => last),
   keep: () => giveAndGo(() => asEdit(answer)),

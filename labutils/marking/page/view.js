@@ -23,6 +23,7 @@ export function drawAnswer({ answer, students, waiting, unreadable }, code) {
   $("left").textContent = `${waiting} of ${students} students left${unreadable ? `; ${unreadable} unreadable` : ""}`;
   $("left").title = unreadable ? "`reglab report` says whose notebook could not be read, and why." : "";
   $("controls").disabled = !answer;
+  $("all").ariaPressed = false;
   $("place").textContent = answer ? `Answer ${answer.place.join(" of ")}` : "Nothing left to mark here";
   $("who").hidden = !$("show-names").checked;
   $("names").textContent = answer?.names.join(", ") ?? "";
