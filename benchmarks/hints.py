@@ -4,6 +4,7 @@ Each set in hints-answers/ holds wrong answers that a language model wrote witho
 known mistakes, each with its true cause. Whether a hint names that cause is a judgement, so it is
 stored: `label` is a model's judgement of the diagnosis named in `labelled`. Where today's diagnosis
 is another, the label no longer counts, and `--show` prints the answer to be judged again.
+`when unseen` is the label from a set's first run, before anything had been tuned on it.
 """
 
 import json
@@ -45,7 +46,8 @@ def diagnose(answer: dict[str, Any]) -> tuple[Verdict, Verdict]:
 def report(path: Path, show: bool) -> None:
     labels: Counter[str] = Counter()
     differing = 0
-    for number, answer in enumerate(json.loads(path.read_text(encoding="utf-8"))):
+    wrong_answers = json.loads(path.read_text(encoding="utf-8"))
+    for number, answer in enumerate(wrong_answers):
         public, hidden = diagnose(answer)
         label = answer["label"] if answer.get("labelled") == public.mistake else "to be judged"
         labels[label] += 1
@@ -54,8 +56,13 @@ def report(path: Path, show: bool) -> None:
         if show and (differs or label == "to be judged"):
             print(f"{number} {answer['exercise']} ({public.fraction:.2f}): {answer['cause']}")
             print(f"  [{public.mistake}] {public.hint}" + f"\n  GRADER: {hidden.hint}" * differs)
-    counts = ", ".join(f"{count} {label}" for label, count in labels.most_common())
-    print(f"{path.stem}: {counts}. The grader gives another hint for {differing}.")
+    print(f"{path.stem}, today: {_tally(labels)}. The grader's hint differs for {differing}.")
+    if first := Counter(each["when unseen"] for each in wrong_answers if "when unseen" in each):
+        print(f"{path.stem}, when it was unseen: {_tally(first)}.")
+
+
+def _tally(labels: Counter[str]) -> str:
+    return ", ".join(f"{count} {label}" for label, count in labels.most_common())
 
 
 if __name__ == "__main__":

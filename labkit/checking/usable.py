@@ -12,8 +12,8 @@ from labkit.checking.trials import Trial
 _FORMS = {
     "number": "a plain number. `.item()` takes the number out of an array with one entry",
     "pair": "two plain numbers, in a tuple",
-    "vector": "a plain NumPy array of real numbers, flat or as a column",
-    "matrix": "a plain NumPy array of real numbers with two axes, even where one has length 1",
+    "vector": "a plain NumPy array of ordinary floats, flat or as a column",
+    "matrix": "a plain NumPy array of ordinary floats with two axes, even where one has length 1",
 }
 
 
@@ -59,18 +59,23 @@ def _has_form(value: Any, wanted: str) -> bool:
     if wanted == "pair":
         listed = type(value) in (tuple, list, np.ndarray) and len(value) == 2
         return listed and all(_has_form(item, "number") for item in value)
-    if isinstance(value, int | float | np.integer | np.floating):
+    if isinstance(value, int | float | np.integer):
         return wanted == "number"
-    if type(value) is not np.ndarray or value.dtype.kind not in "biuf":
+    if type(value) is not np.ndarray or not _is_ordinary(value):
         return False
     if wanted == "vector":
         return value.ndim > 0 and value.shape[1:] in ((), (1,))
     return value.ndim == 0 if wanted == "number" else value.ndim >= 2
 
 
+def _is_ordinary(array: Any) -> bool:
+    # Shorter floats are too coarse for later fits, and NumPy's linear algebra refuses longer ones.
+    return bool(array.dtype == np.float64 or array.dtype.kind == "i")
+
+
 def _words(value: Any) -> str:
     if type(value) is not np.ndarray:
         return f"of type `{type(value).__name__}`"
-    if value.dtype.kind not in "biuf":
+    if not _is_ordinary(value):
         return f"an array of `{value.dtype}`"
     return f"an array of shape {value.shape}"

@@ -12,7 +12,7 @@ from labutils.exercises.definition import Exercise
 
 _PUBLIC = ContextVar("public", default=False)
 # A second run of so slow an answer might reach the time limit, and lose what it has earned.
-_SLOW_SECONDS = 2
+_SLOW_SECONDS = 3
 
 
 class Mark(float):

@@ -33,6 +33,7 @@ FORMS = (
         "{} / n**0.5",
         " That is the standard error of a mean, not the spread of one value.",
     ),
+    ("{} / 100", "{} / 100", " It is not a percentage."),
     ("−{}", "-{}", " Check your signs."),
     ("1 − {}", "1 - {}", ""),
     ("ln {}", "np.log({})", " There is one logarithm too many."),
@@ -73,6 +74,10 @@ def of_arguments(right: Function, arguments: Arguments) -> Iterator[tuple[str, s
         if isinstance(value, float):
             for title, hint, expression in misuses(name, f"`{name}`"):
                 yield title, f"You use {hint}", misreading(partial(_computed, name, expression))
+            for other in (o for o in names if o != name and isinstance(arguments[o], float)):
+                hint = f"Your `{name}` is multiplied by `{other}`. Check your brackets."
+                change = partial(_computed, name, f"{name} * {other}")
+                yield f"{name} times {other}", hint, misreading(change)
         elif isinstance(value, int):
             for step, words in ((1, "more"), (-1, "less")):
                 hint = f"You act as if `{name}` were one {words}. Check where your counting stops."

@@ -139,8 +139,8 @@ def _of_forecast(truth: Array, forecast: Array) -> Iterator[Cause]:
     if np.corrcoef(true, given)[0, 1] > 0.8 and slope < 0.6:
         yield Cause(
             "too unsure",
-            "Your probabilities stay too near ½: your spread is too large. It should be the sd "
-            "about the curve, on the scale that you model, and not a variance.",
+            "Your probabilities stay too near ½: your spread is too large. A curve that cannot "
+            "follow the data inflates it. So does a variance, or an sd on the wrong scale.",
         )
     if forecast.max() < 0.8 and np.corrcoef(true, given)[0, 1] > 0.3 and forecast.min() < 0.05:
         yield Cause(

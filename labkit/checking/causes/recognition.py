@@ -10,6 +10,8 @@ from labkit.checking.causes import relations
 from labkit.checking.causes.evidence import Cause, Evidence, all_accept, together
 from labkit.checking.matchers import Sketch
 
+_EVERYDAY = (*relations.OF_SHAPE, "sign reversed", "too large by 2", "too small by 2")
+
 
 class Known(Protocol):
     """A key, or something that works out a key's signatures when they are first needed."""
@@ -49,9 +51,12 @@ def _with_a_step(evidence: Evidence, part: int, known: Known) -> Iterator[Cause 
         and isinstance(targets[0], Sketch)
         and not mistake.of
     ]
+    listed = {mistake.name for mistake in known.mistakes}
     for step, mended in relations.steps(evidence, part, every=False):
         for mistake, targets in tight if mended[0].size else ():
-            if all_accept(targets, mended):
+            # With any step at all, some variant may give the result by a route that nobody took.
+            is_plausible = step.name in _EVERYDAY or mistake.name in listed
+            if is_plausible and all_accept(targets, mended):
                 yield together([_cause(mistake), step])
 
 

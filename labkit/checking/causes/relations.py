@@ -74,6 +74,15 @@ RELATIONS = (
         "variance.",
     ),
     Relation(
+        "sd for precision", lambda r, _: r**-2,
+        "Your {part} is 1 over the root of the right one, as a standard deviation is of a "
+        "precision.",
+    ),
+    Relation(
+        "running total", lambda r, _: np.diff(r, axis=0, prepend=0),
+        "Each entry of your {part} includes all the earlier ones. A total is not being reset.",
+    ),
+    Relation(
         "logarithm missing", lambda r, _: np.log(r),
         "Your {part} is the exponential of the right one: a logarithm is missing, or there is one "
         "exponential too many.",

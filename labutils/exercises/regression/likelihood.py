@@ -247,7 +247,8 @@ EXERCISES = (
             ),
             Mistake(
                 "returns inside the loop", "    return w", "        return w",
-                "You stop after the first step. Check the indentation of your `return`.",
+                "Your result is that of a single step. Check the indentation of your `return`, and "
+                "that each step starts from where the last one ended.",
             ),
             Mistake(
                 "starts from ones", "np.zeros", "np.ones",
