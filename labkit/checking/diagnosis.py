@@ -20,10 +20,9 @@ _BORROWED = Cause(
     "Your function reads a variable from elsewhere in the notebook, so it ignores the data that "
     "it is given. Use only its own arguments.",
 )
-_CALLED = Cause(
-    "raised in a called function",
-    "The error arises inside another function that you call. If that one passes its own check, the "
-    "fault is in what you pass it: compare the order and shapes with its docstring.",
+_CALLED = (
+    "That line is inside another function that you call. If that one passes its own check, the "
+    "fault is in what you pass it: compare the order and shapes with its docstring."
 )
 _SOME_INPUTS = Cause(
     "right on some inputs",
@@ -51,6 +50,9 @@ def cause(function: Function, done: Performance, known: Known) -> Cause:
 def describe(function: Function, key: Key, run: Trial, index: int) -> str:
     """Say what the function was given and what came back."""
     lines = [tried(key, index), _outcome(key, run, key.expected[index])]
+    line, own = exceptions.failing_line(run.error) if run.error else "", Code.of(function).text
+    if own and line not in own:
+        lines.append(_CALLED)
     if borrowed := borrowed_variables(function):
         lines.append(f"It reads `{'`, `'.join(borrowed)}` from outside the function.")
     if run.printed:
@@ -127,8 +129,6 @@ def _of_plain_cases(
         about_shapes = found is not None and found.name in exceptions.ABOUT_SHAPES
         if about_shapes and (suspect := borrowed or sometimes):
             return together([suspect, found])
-        if code.text and exceptions.failing_line(run.error) not in code.text:
-            return together([_CALLED, found])
         return together([code.slip(), found]) or borrowed
     if not all(each.parts for each in evidence.runs.values()):
         return returns.explain(evidence)

@@ -8,9 +8,6 @@ import numpy as np
 
 from labkit.checking import earlier, trials
 from labkit.checking.matchers import Array
-from labkit.checking.trials import quietly
-
-__all__ = ["Answer", "Array", "Unready", "Unwritten", "quietly"]
 
 Shape = tuple[int, ...]
 

@@ -19,6 +19,7 @@ class Mark(float):
     """Points earned. nbgrader reads the number; the lab's grader reads the verdict as well."""
 
     verdict: Verdict
+    exercise: Exercise
 
 
 @contextmanager
@@ -39,7 +40,7 @@ def mark(exercise: str | Exercise, function: Function, points: float) -> Mark:
         # Only `check` minds the form of right values.
         verdict = Verdict("right", 1.0)
     earned = Mark(round(points * verdict.fraction, 2))
-    earned.verdict = verdict
+    earned.verdict, earned.exercise = verdict, chosen
     return earned
 
 

@@ -96,7 +96,7 @@ AS_PRINTED = "return np.exp(-(x - mu)**2 / (2 * s**2))"
         ),
         (
             edited("logEvidence", "(theta, y, alpha, beta)\n", "(y, theta, alpha, beta)\n"),
-            "raised in a called function + no such axis",
+            "no such axis",
             "what you pass it",
         ),
     ],
@@ -104,9 +104,9 @@ AS_PRINTED = "return np.exp(-(x - mu)**2 / (2 * s**2))"
 def test_an_exception_is_explained_in_the_terms_of_the_case(source, mistake, words):
     verdict = diagnosed(source)
     assert verdict.mistake == mistake
-    assert words in verdict.hint
+    assert words in verdict.message
     assert f"{verdict.raised}: " in verdict.seen
-    assert verdict.seen.endswith(f"at `{verdict.line}`")
+    assert f"at `{verdict.line}`" in verdict.seen
 
 
 @pytest.mark.parametrize(
