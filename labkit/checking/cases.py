@@ -58,6 +58,8 @@ class Key:
     packed_variants: str = ""
     # What hints call the lengths of the arguments' axes, in the order in which they first occur.
     sizes: str = "np"
+    # Where the reference itself returns lists, say, a student may too.
+    any_form: bool = False
 
     @cached_property
     def variants(self) -> list[Signature]:

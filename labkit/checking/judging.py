@@ -63,7 +63,7 @@ def _verdict(function: trials.Function, done: Performance, known: Known) -> Verd
         if shown.error is None:
             return verdict
         return replace(verdict, raised=type(shown.error).__name__, line=failing_line(shown.error))
-    for index, run in enumerate(done.given):
+    for index, run in enumerate([] if done.key.any_form else done.given):
         if obstacle := usable.obstacle(done.key, run, index):
             return Verdict("wrong", 1.0, *obstacle, diagnosis.tried(done.key, index))
     return Verdict("right", 1.0)

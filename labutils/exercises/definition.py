@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from labkit.checking import trials, usable
 from labkit.checking.cases import Case, Key, pack
 from labkit.checking.matchers import Target
 from labkit.checking.trials import Function
@@ -80,7 +81,10 @@ class Exercise:
 
     @cached_property
     def bare_public_key(self) -> Key:
-        return self._key(self._cases(_PUBLIC_SEED))
+        key = self._key(self._cases(_PUBLIC_SEED))
+        runs = (trials.run(self.function, case, len(self.parts)) for case in key.cases)
+        obstacles = (usable.obstacle(key, run, index) for index, run in enumerate(runs))
+        return replace(key, any_form=any(obstacles))
 
     @cached_property
     def hidden_key(self) -> Key:
@@ -96,7 +100,10 @@ class Exercise:
         return Signatures(self, self.hidden_key, listed_only=True)
 
     def _cases(self, seed: int) -> list[Case]:
-        return self.cases(np.random.default_rng([seed, *self.name.encode()]))
+        first, *rest = self.cases(np.random.default_rng([seed, *self.name.encode()]))
+        # Awkward cases are judged against plain ones, so there must be one.
+        has_plain = not all(case.awkward for case in (first, *rest))
+        return [first if has_plain else replace(first, awkward=""), *rest]
 
     def _key(self, cases: list[Case]) -> Key:
         expected = [self.expect(self.function, case, len(self.parts)) for case in cases]

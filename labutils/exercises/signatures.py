@@ -79,7 +79,8 @@ class Signatures:
             edits.of_code(exercise.right_source, arguments, symbols, with_locals=True),
             edits.of_code(exercise.other_source, arguments, symbols, with_locals=False),
         ):
-            with contextlib.suppress(SyntaxError):
+            # The edit may be outside the function, and fail as it is defined.
+            with contextlib.suppress(Exception):
                 yield title, hint, define(source, exercise.name, others)
 
     def _pairs(self) -> Iterator[tuple[Function, list[int]]]:
@@ -88,7 +89,7 @@ class Signatures:
             for (i, first), (j, second) in (pair, pair[::-1]):
                 source = exercise.source_of(first)
                 if second.old in source and not (first.looks_like or second.looks_like):
-                    with contextlib.suppress(SyntaxError):
+                    with contextlib.suppress(Exception):
                         both = define(source.replace(second.old, second.new), name)
                         yield both, sorted([i, j])
                     break

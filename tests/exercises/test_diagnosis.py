@@ -16,7 +16,7 @@ from labkit.checking import cases
 from labkit.checking.causes.exceptions import failing_line
 from labkit.checking.judging import judge
 from labsandbox.wire import describe_error, rebuild_error
-from labutils.exercises.definition import Exercise
+from labutils.exercises.definition import Exercise, define
 from labutils.exercises.inputs import columns, number, plain, points
 from labutils.exercises.regression import answers
 from labutils.exercises.regression.catalogue import EXERCISES
@@ -286,3 +286,26 @@ def test_the_measured_answers_keep_the_diagnoses_that_were_judged(path):
         if answer.get("label") == "true cause":
             public, _ = hints.diagnose(answer)
             assert public.mistake == answer["labelled"], answer["cause"]
+
+
+UNTIDY = """
+import math
+
+SCALE = math.sqrt(4 - 1)
+
+
+def above(y, limit, label="größe"):
+    '''Return a list of flags.'''
+    return [bool(value * SCALE > limit) for value in np.ravel(y)]
+"""
+
+
+def test_an_instructors_exercise_may_return_lists_and_have_only_awkward_cases():
+    def awkward_cases(rng):
+        return [columns("y", y=points(rng, 9), limit=0.7, label="größe")]
+
+    right = define(UNTIDY, "above")
+    exercise = Exercise(right, "week-1", awkward_cases, "Compare each.", answer=UNTIDY)
+    key = exercise.public_key()
+    assert judge(right, key).state == "right"
+    assert judge(lambda *given: np.logical_not(right(*given)), key).mistake == "complement"

@@ -36,6 +36,7 @@ def test_the_catalogue_is_whole():
     assert set(EXERCISES) == set(labutils.reference.__all__)
     assert len(EXERCISES) == 23
     assert len(MISTAKES) >= 70
+    assert not any(exercise.bare_public_key.any_form for exercise in EXERCISES.values())
     for exercise in EXERCISES.values():
         hints = [mistake.hint for mistake in exercise.mistakes]
         assert len(set(hints)) == len(hints) > 0
