@@ -7,6 +7,7 @@ import warnings
 import numpy as np
 
 import labutils
+from labkit import location
 from labkit.checking import cases, trials
 from labutils.exercises.marking import public_cases
 from labutils.exercises.regression.catalogue import EXERCISES
@@ -41,5 +42,5 @@ def test_the_keys_of_every_released_assignment_are_merged_in_name_order(tmp_path
     for week, name in (("week-2", "ridgeWeights"), ("week-1", "linearPredict")):
         text = cases.dumps([EXERCISES[name].bare_public_key])
         (tmp_path / "released" / f"{week}.cases.json").write_text(text)
-    monkeypatch.setattr(cases, "__file__", str(tmp_path / "checking" / "cases.py"))
+    monkeypatch.setattr(location, "_OWN", tmp_path / "released")
     assert list(cases.stored.__wrapped__()) == ["linearPredict", "ridgeWeights"]
