@@ -24,23 +24,17 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
-import matplotlib.pyplot as plt
-import numpy as np
+import numpy.random
 from IPython.core.interactiveshell import InteractiveShell
 
 from labkit.notebook.shell import make_shell
-from labsandbox.capture import Capture
+from labsandbox.capture import Capture, pyplot
 from labsandbox.confine import Walls
 from labsandbox.confine.adapting import adapt_libraries
 from labsandbox.confine.places import Places
 from labsandbox.confine.scratch import empty
 from labsandbox.session import Session
 from labsandbox.wire import Channel
-
-_PRELOADED = """
-    scipy.linalg scipy.optimize scipy.spatial.distance scipy.special scipy.stats statistics
-    numpy.polynomial numpy.testing labkit.datasets labkit.explore labkit.plots labkit.style
-"""
 
 
 def main(settings: dict[str, Any]) -> None:
@@ -89,7 +83,7 @@ def _preload(modules: list[str], places: Places) -> None:
     """Import only what a student's code could import for itself."""
     # Not even by way of another library.
     sys.modules["labutils"] = None  # type: ignore[assignment]
-    for name in [*_PRELOADED.split(), *modules]:
+    for name in modules:
         with contextlib.suppress(Exception, SystemExit):
             spec = find_spec(name.partition(".")[0])
             if spec and spec.origin and places.holds(Path(spec.origin)):
@@ -101,10 +95,11 @@ def _warm_up() -> None:
     # When the machine runs out of memory, the kernel should end a student's process first.
     with contextlib.suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
-    # Load the fonts and the PNG writer.
-    plt.scatter([0], [0])
-    plt.title("warm")
-    Capture(0, draw=True).show()
+    if plt := pyplot():
+        # Load the fonts and the PNG writer.
+        plt.scatter([0], [0])
+        plt.title("warm")
+        Capture(0, draw=True).show()
 
 
 def _serve(
@@ -123,7 +118,7 @@ def _serve(
             os.dup2(nowhere, standard)
         # The same submission gets the same marks on every run.
         random.seed(0)
-        np.random.seed(0)
+        numpy.random.seed(0)
         if walls:
             walls.enclose(keep=reader.fileno())
         Session(shell, Channel(reader, writer), settings["output"]).serve()

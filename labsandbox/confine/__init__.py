@@ -3,7 +3,6 @@
 import ctypes
 import os
 import signal
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -14,24 +13,6 @@ _CAPABILITIES_VERSION, _DAC_OVERRIDE = 0x20080522, 1 << 1
 _OPEN_FILES = 128
 # Libraries and threads reserve addresses that they never fill. The watchdog counts what is filled.
 _SPARE_ADDRESSES = 2 * 2**30
-
-
-def obstacle() -> str | None:
-    """Say why this system cannot confine a process, if it cannot."""
-    if sys.platform != "linux":
-        return "confinement needs Linux"
-    try:
-        import landlock
-
-        ctypes.set_errno(0)  # the binding reads errno even after a call that succeeds
-        landlock.landlock_abi_version()
-    except Exception:
-        return "this kernel has no Landlock (Linux 5.13 or later, with it enabled)"
-    try:
-        import pyseccomp  # noqa: F401
-    except Exception:
-        return "the libseccomp library is not installed"
-    return None
 
 
 class Walls:

@@ -21,7 +21,9 @@ class Grants:
         except Exception as error:
             raise OSError("this kernel has no Landlock, or has it switched off") from error
         for root in places.roots:
-            self._rules.allow(*places.parts(root), rules=FSAccess.READ_FILE)
+            # A rule for a link would be a rule for whatever it points at.
+            parts = [part for part in places.parts(root) if not part.is_symlink()]
+            self._rules.allow(*parts, rules=FSAccess.READ_FILE)
             if root.is_dir():
                 self._rules.allow(root, rules=FSAccess.READ_DIR)
         self._rules.allow(os.devnull, rules=FSAccess.WRITE_FILE)

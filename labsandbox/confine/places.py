@@ -40,8 +40,9 @@ class Places(NamedTuple):
         """Yield the files and links under `root` that Python may need."""
         wanted = ".so" if str(root) in self.shared_libraries else ""
         for part in self.parts(root):
-            if not part.is_dir() and wanted in part.name:
-                yield part
+            if part.is_symlink() or not part.is_dir():
+                yield from [part] if wanted in part.name else []
+                continue
             for folder, folders, names in os.walk(part):
                 links = [name for name in folders if Path(folder, name).is_symlink()]
                 yield from (Path(folder, name) for name in names + links if wanted in name)
@@ -61,20 +62,21 @@ def user_site() -> list[str]:
 
 
 def places_without(hidden: Iterable[Path]) -> Places:
-    """Return this Python's places. Every copy of labutils among them is hidden too."""
+    """Return this Python's places. labutils is hidden too, as are other Pythons' libraries."""
     kit = find_spec("labkit")
     assert kit and kit.origin
     standard = sysconfig.get_path("stdlib")
     libraries = [*site.getsitepackages(), *user_site()]
     shared = [f"{sys.base_prefix}/lib", *_SHARED_LIBRARIES.split()]
     others = [path for folder in shared for path in Path(folder).glob("python3*/*-packages")]
-    copies = [path / "labutils" for path in [*map(Path, libraries), *others]]
+    unused = {path.resolve() for path in others} - {Path(path).resolve() for path in libraries}
+    copies = [Path(path, "labutils") for path in libraries]
     return Places(
         own=[str(Path(kit.origin).parent), str(Path(__file__).parents[1])],
         python=[*libraries, standard],
         data=_SYSTEM_DATA.split(),
         shared_libraries=shared,
-        hidden=[str(path.resolve()) for path in [*hidden, *copies]],
+        hidden=[str(path.resolve()) for path in [*hidden, *copies, *sorted(unused)]],
     )
 
 
@@ -86,5 +88,4 @@ def _around(path: Path, secrets: list[Path]) -> Iterator[Path]:
         yield path
         return
     for child in path.iterdir():
-        if not child.is_symlink():
-            yield from _around(child, within)
+        yield from [child] if child.is_symlink() else _around(child, within)

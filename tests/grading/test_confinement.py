@@ -264,6 +264,15 @@ def test_ordinary_code_works(sandbox, name):
     assert sandbox.printed(cell, {"data/given.csv": b"x,y\n1,2\n3,4\n"}).endswith("finished\n")
 
 
+def test_libraries_that_were_not_preloaded_work_too(sandbox):
+    cells = [f"if True:{ORDINARY[name]}" for name in ("matplotlib", "scikit-learn")]
+    with contextlib.closing(Sandbox(sandbox.launcher.isolation, Limits())) as cold:
+        assert "matplotlib" not in cold.printed("import sys\nprint(*sys.modules)").split()
+        outputs = cold.run(*cells)
+    assert [(o.failures, o.stopped, o.text) for o in outputs] == [([], "", "")] * 2
+    assert outputs[0].figures
+
+
 def threads(count):
     start = "threading.Thread(target=threading.Event().wait).start()"
     return f"import threading\nfor _ in range({count}): {start}"

@@ -29,8 +29,10 @@ def inside(system):
 
 def test_it_holds_the_libraries_and_nothing_else(system):
     (system / "site/one/shortcut").symlink_to(system / "course/a.ipynb")
+    (system / "site/alias").symlink_to("one")
     copy = inside(system)
-    files = {str(p.relative_to(copy)) for p in copy.rglob("*.*")}
+    assert (copy / "site/alias").readlink() == system / "site/one"
+    files = {str(p.relative_to(copy)) for p in copy.rglob("*.*") if "alias" not in p.parts}
     assert files == {"kit/a.py", "site/one/a.py", "lib/libz.so.1"}
     assert copy.with_name("link").readlink() == system
     assert (copy / "site/one/shortcut").is_symlink()

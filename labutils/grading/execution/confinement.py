@@ -1,5 +1,6 @@
 """Choosing how students' code is confined, by trying it rather than by reading versions."""
 
+import importlib
 import os
 import shutil
 import subprocess
@@ -48,8 +49,12 @@ def _obstacle(isolation: Isolation) -> str:
     return "" if verdict == "held" else verdict or "a trial of it crashed"
 
 
-if __name__ == "__main__":
-    # For the build of a container's image: make now what each container would otherwise make anew.
-    import matplotlib.font_manager  # noqa: F401
+def prepare_image() -> None:
+    """As a container's image is built, make what every container would otherwise make anew."""
+    importlib.import_module("matplotlib.font_manager")
+    if os.geteuid() == 0:
+        jail_for(Isolation((), confine=True).places)
 
-    jail_for(Isolation((), confine=True).places)
+
+if __name__ == "__main__":
+    prepare_image()
