@@ -1,0 +1,1 @@
+"""Gradescope: the autograder's bundle, and what it does there."""

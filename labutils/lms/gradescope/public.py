@@ -1,0 +1,51 @@
+"""Grading on only what students were given, for the hints that they see at once.
+
+Code that has met the hidden cases could spell them out, upload by upload, in the errors it raises.
+"""
+
+import ast
+from dataclasses import replace
+from pathlib import Path
+
+from labkit.notebook.statements import Statement, statements
+from labutils.assignment import Assignment
+from labutils.exercises.marking import public_cases
+from labutils.grading.given_files import given_files
+from labutils.grading.master import Master, MasterCell, Role
+from labutils.grading.results import Result
+from labutils.grading.scoring.submission_grader import SubmissionGrader
+from labutils.grading.spec import GradingSpec
+
+
+class PublicGrader(SubmissionGrader):
+    def __call__(self, folder: Path | None) -> Result:
+        with public_cases():
+            return super().__call__(folder)
+
+
+def public_spec(assignment: Assignment, spec: GradingSpec) -> GradingSpec:
+    def public(masters: list[Master]) -> list[Master]:
+        return [replace(m, cells=tuple(map(_public_cell, m.cells))) for m in masters]
+
+    files = given_files(assignment, spec.masters).released
+    return replace(spec, masters=public(spec.masters), earlier=public(spec.earlier), files=files)
+
+
+def _public_cell(cell: MasterCell) -> MasterCell:
+    """`mark` stays, since on the public cases it is the student's own `check`."""
+    if cell.role is not Role.TEST:
+        return cell
+    if not any(map(_calls_mark, cell.statements)):
+        return replace(cell, source=cell.released)
+    shown = {statement.tree for statement in statements(cell.released)}
+    kept = [s for s in cell.statements if s.tree in shown or s.imports or _calls_mark(s)]
+    return replace(cell, source="\n".join(ast.unparse(statement.node) for statement in kept))
+
+
+def _calls_mark(statement: Statement) -> bool:
+    node = statement.node
+    return (
+        isinstance(node, ast.Expr)
+        and isinstance(node.value, ast.Call)
+        and ast.unparse(node.value.func) in ("mark", "labutils.mark")
+    )

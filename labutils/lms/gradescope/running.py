@@ -1,0 +1,76 @@
+"""Inside Gradescope's container: one upload in, results.json out."""
+
+import json
+import shutil
+import tempfile
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from labutils.assignment import Assignment
+from labutils.errors import LabError
+from labutils.files import write_whole
+from labutils.grading.execution.confinement import prepare_image
+from labutils.grading.execution.workers import Workers
+from labutils.grading.grader import Grader
+from labutils.grading.results import Result
+from labutils.lms.collecting import collect
+from labutils.lms.gradescope.public import PublicGrader, public_spec
+from labutils.lms.gradescope.results import Json, not_graded, results
+
+_STUDENT = "upload"
+_BROKEN = "The autograder is not working. Your work is not at fault: please tell your instructor."
+_EMPTY = "Your work could not be graded: the upload holds no notebook. Please upload it again."
+
+
+def prepare(assignment: Assignment) -> None:
+    """Do once, as the image is built, what would be the same for every upload."""
+    prepare_image()
+    with Grader(assignment, trust=True, jobs=1) as grader:
+        grader.verify()
+
+
+def run(assignment: Assignment, root: Path) -> None:
+    """Write the results at each stage, so that being stopped loses only what came after."""
+
+    def write(content: Json) -> None:
+        write_whole(root / "results" / "results.json", json.dumps(content, indent=1))
+
+    folder = _collected(assignment, root / "submission")
+    if not folder.is_dir():
+        write(not_graded(_EMPTY))
+        return
+    try:
+        with Grader(assignment, jobs=1) as grader:
+            grader.verify()
+            hidden = _marked(grader.workers, folder)
+    except LabError:
+        write(not_graded(_BROKEN))
+        raise
+    write(results(hidden))
+    for name, cause in hidden.problems.items():
+        print(f"Needs attention: {name}: {cause}")
+    spec = public_spec(assignment, grader.spec)
+    with closing(Workers(partial(PublicGrader, spec, grader.require_confinement()), 1)) as workers:
+        # A visible test that needs a hidden one before it would fail a right answer.
+        unfair = _marked(workers, None).problems
+        public = _marked(workers, folder)
+    public.items = [item for item in public.items if item.key not in unfair]
+    checked = {k for m in spec.masters for k, i in m.questions.items() if m.cells[i].statements}
+    write(results(hidden, public, checked))
+
+
+def _collected(assignment: Assignment, upload: Path) -> Path:
+    """Open zips and leave out litter, as for a download from any other system."""
+    shutil.rmtree(assignment.submitted(_STUDENT), ignore_errors=True)
+    with tempfile.TemporaryDirectory() as download:
+        shutil.copytree(upload, Path(download, _STUDENT), symlinks=True)
+        collect(assignment, Path(download))
+    return assignment.submitted(_STUDENT)
+
+
+def _marked(workers: Workers, folder: Path | None) -> Result:
+    ((_, result),) = workers.mark([folder])
+    if isinstance(result, Exception):
+        raise result
+    return result
