@@ -17,7 +17,7 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class QuestionResult:
-    """One of nbgrader's graded cells. All its text is safe to show to the student."""
+    """One of nbgrader's graded cells. All its text but `detail` is safe to show the student."""
 
     notebook: str
     cell: str  # the grade_id that carries the points
@@ -33,6 +33,11 @@ class QuestionResult:
     hint: str = ""
     error: str = ""  # how the code failed to run, quoting the student's own line
     follows: tuple[str, ...] = ()  # wrong earlier functions that right ones stood in for
+    # A public case that fails: the call, what came back and what was expected.
+    example: str = ""
+    passes_check: bool = False  # it is wrong on hidden cases alone
+    # The same of the hidden case or test that failed. None if version 1 graded it.
+    detail: str | None = field(default=None, repr=False)
 
     @property
     def key(self) -> str:

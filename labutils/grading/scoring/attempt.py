@@ -2,10 +2,13 @@
 
 import numbers
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from labkit.checking.judging import Verdict
 from labutils.grading.execution.remote import Failure
+
+if TYPE_CHECKING:  # a course with plain tests never loads it
+    from labutils.exercises.definition import Exercise
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,10 @@ class Attempt:
     borrowed: frozenset[str] = frozenset()
     # The pipe, rather than the student's code, may be why it failed.
     is_doubtful: bool = False
-    # How it does on the cases that `check` uses, where that had to be found out.
+    # What `mark` judged, and the functions that right ones replaced meanwhile.
+    exercise: "Exercise | None" = None
+    replaced: frozenset[str] = frozenset()
+    # For a wrong answer, what `check` says in a process that has met no hidden input.
     public: Verdict | None = None
 
     @property

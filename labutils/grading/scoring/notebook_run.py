@@ -134,12 +134,6 @@ class NotebookRun:
         # This answer may make up for the mistake in an earlier one.
         if not best.passed and (best.borrowed & wrong) - useless:
             best, loan = better(useless)
-        said_right = self._master.functions_tested(index) & self._alignment.said_right
-        if best.verdict and not best.passed and said_right:
-            from labutils.exercises.marking import public_cases
-
-            with public_cases():
-                best = replace(best, public=outside.attempt(index, loan, self._pinned).verdict)
         is_doubtful = best.is_doubtful or self._cells_borrowed
         return replace(best, borrowed=best.borrowed & wrong, is_doubtful=is_doubtful)
 

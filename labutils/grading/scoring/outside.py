@@ -7,8 +7,9 @@ import io
 import traceback
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from labkit.checking.judging import judge
 from labkit.notebook.statements import Dependencies, Statement, free_names, syntax_error
 from labkit.notebook.workspace import Workspace
 from labutils.grading.execution.remote import Loan, OutOfTime, Remote, StandIn
@@ -16,6 +17,9 @@ from labutils.grading.execution.watchdog import Stopped
 from labutils.grading.master import Master, MasterCell, Role
 from labutils.grading.scoring.attempt import Attempt, credit
 from labutils.grading.scoring.model import run_quietly
+
+if TYPE_CHECKING:
+    from labutils.exercises.definition import Exercise
 
 _PREPARED: dict[tuple[int, int], tuple[list[Statement], set[str]]] = {}
 
@@ -64,7 +68,22 @@ class OutsideTests:
             failure=remote.failure,
             borrowed=frozenset(remote.borrowed),
             is_doubtful=is_doubtful or not remote.is_faithful,
+            exercise=getattr(value, "exercise", None) if verdict else None,
+            replaced=loan.always,
         )
+
+    def attempt_publicly(self, exercise: "Exercise", loan: Loan) -> Attempt:
+        """Do as `check` does. No test's cell runs, since any line of it may hold a hidden input."""
+        remote = self._remote
+        with (
+            contextlib.suppress(Stopped, NameError),
+            remote.testing(loan, self._master.by_function.keys() | loan.if_absent),
+        ):
+            if isinstance(function := remote.fetch(exercise.name), StandIn):
+                function.source = self._sources.get(exercise.name, "")
+                verdict = judge(function, exercise.bare_public_key, exercise.public_signatures)
+                return Attempt(verdict.fraction, verdict.fraction == 1, verdict)
+        return Attempt(0, False)
 
     def _fetch(self, names: set[str], pinned: Mapping[str, str], cell: MasterCell) -> bool:
         """Bind the student's names here. Return whether a function reads what the test sets."""

@@ -16,12 +16,13 @@ from labutils.grading.execution.remote import OutOfTime, Remote
 from labutils.grading.execution.watchdog import Watchdog
 from labutils.grading.master import Master
 from labutils.grading.results import Result, State, ungraded_items
-from labutils.grading.scoring.follow_through import Settled, unsettled
+from labutils.grading.scoring.follow_through import FollowThrough, Settled, unsettled
 from labutils.grading.scoring.marked_copy import MarkedCopy, mark_copy
 from labutils.grading.scoring.marker_copy import marker_copy
 from labutils.grading.scoring.model import ModelFunctions, model_alignment
 from labutils.grading.scoring.notebook_run import as_saved
 from labutils.grading.scoring.placing import first_places, model_failures, narrowed
+from labutils.grading.scoring.public_run import add_public_verdicts
 from labutils.grading.scoring.submission import HandedIn
 from labutils.grading.scoring.wording import all_items, automatic_items
 from labutils.grading.spec import GradingSpec
@@ -112,7 +113,13 @@ class SubmissionGrader:
         edited = {name: own[name] for name in self._spec.editable & own.keys()}
         remote = self._remote(own | self._spec.files | edited | saved)
         places = self._places[master.name]
-        return mark_copy(master, copy.alignment, places, remote, self._model, inherited)
+        marked = mark_copy(master, copy.alignment, places, remote, self._model, inherited)
+        if any(master is own for own in self._spec.masters):
+            # This is for the feedback, so it must not use up the submission's time.
+            used, self.watchdog.seconds_used = self.watchdog.seconds_used, 0
+            add_public_verdicts(marked, remote(), FollowThrough(master, self._model, inherited))
+            self.watchdog.seconds_used = used
+        return marked
 
     def _remote(self, files: Files) -> Callable[[], Remote]:
         return partial(Remote, self.launcher, self.watchdog, self._spec.limits, files)

@@ -1,7 +1,8 @@
 """From a copy's test runs to its marks, with words that reveal nothing hidden.
 
 A student's code sees the hidden inputs and can put them in any output or message. So the text here
-comes only from the submitted file, the exercise's fixed hints and the names of built-in errors.
+comes only from the submitted file, the exercise's fixed hints, the names of built-in errors, and
+the public run, which saw none. Only `detail` is for the instructor.
 """
 
 from collections.abc import Container, Sequence
@@ -33,7 +34,7 @@ def all_items(
     """`copies` begins with the one whose `tests` these are, and is empty if there is none."""
     items = {}
     for index, item in ungraded_items(master).items():
-        blank = replace(item, state=State.BLANK, score=0)
+        blank = replace(item, state=State.BLANK, score=0, detail="")
         item = _manual(item, index, copies) if item.manual else tests.get(index, blank)
         cells = {index, *master.subjects.get(index, [])[-1:]}
         is_held = any(cells <= copy.alignment.present.keys() for copy in copies)
@@ -72,6 +73,7 @@ def _automatic(
         score=attempt.score,
         answer="\n\n".join(filter(None, map(alignment.answer_text, subjects))),
         follows=tuple(sorted(attempt.borrowed)) if attempt.score else (),
+        detail=attempt.detail,
     )
     if attempt.passed:
         return replace(item, state=State.RIGHT)
@@ -95,7 +97,10 @@ def _automatic(
 
 
 def _wrong(item: QuestionResult, attempt: Attempt, failure: Failure | None) -> QuestionResult:
-    verdict = attempt.verdict or Verdict("wrong")
+    verdict, public = attempt.verdict or Verdict("wrong"), attempt.public
+    if public and public.state == "wrong" and public.fraction < 1:
+        verdict, item = public, replace(item, example=public.seen)
+    item = replace(item, passes_check=bool(public and public.state == "right"))
     # Judging tries a failing case in other layouts too, so only it knows which error mattered.
     kind, line = (failure.kind, failure.line) if failure else ("", "")
     if attempt.verdict:
@@ -126,6 +131,6 @@ def _lacking(index: int, attempt: Attempt, marked: MarkedCopy) -> str:
 def _disagreement(index: int, attempt: Attempt, marked: MarkedCopy) -> str:
     """Another version of Python or of a library, or a slower machine, is no fault of theirs."""
     names = marked.master.functions_tested(index) & marked.alignment.said_right
-    if not names or (attempt.public and attempt.public.state == "right"):
+    if not names or (attempt.public and attempt.public.fraction == 1):
         return ""
     return f"the saved check calls `{min(names)}` right, but it does not pass that check here"
