@@ -1,20 +1,46 @@
 """`reglab report`."""
 
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 from labutils.assignment import Assignment
-from labutils.cli.console import say, short
+from labutils.cli.console import progress, say, short
 from labutils.cli.options import AssignmentName, chosen
 from labutils.cli.summary import current_marks
 
 
-def command(assignment: AssignmentName = None) -> None:
-    """Write report.html for the class."""
-    report(chosen(assignment))
+def command(
+    earlier: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FOLDER", help="An earlier class's notebooks, to look for copies of."),
+    ] = None,
+    assignment: AssignmentName = None,
+) -> None:
+    """Write report.html: who needs attention, common mistakes, possible copying, the class list."""
+    report(chosen(assignment), earlier or ())
 
 
-def report(assignment: Assignment) -> None:
+def report(assignment: Assignment, earlier: Sequence[Path] = ()) -> None:
+    from labutils.lms.groups import for_each_member
     from labutils.reports.class_report import write_report
+    from labutils.reports.copying.finding import find_copying
+    from labutils.reports.copying.texts import class_texts, earlier_texts
+    from labutils.reports.student_grade import Status
 
     path = assignment.own_file("report.html")
     with current_marks(assignment) as (marks, grades):
-        write_report(path, marks.items, grades)
+        # A group's work counts once, and its members are not missing.
+        missing = [g for g in for_each_member(assignment, grades) if g.status is Status.MISSING]
+        grades = [grade for grade in grades if grade.status is not Status.MISSING] + missing
+        with progress("Looking for copying"):
+            texts = class_texts(grades)
+            for folder in earlier:
+                texts += earlier_texts(folder, marks.masters, assignment)
+            copying = find_copying(texts, marks.masters) if marks.masters else None
+        write_report(path, assignment, marks.items, grades, copying)
+    if copying:
+        say(f"Possible copying, for you to read: {len(copying)} listed.")
     say(f"Wrote {short(path)}.")

@@ -21,7 +21,8 @@ from labutils.grading.store.freshness import why_unusable
 from labutils.grading.store.gradebook_rows import GradebookRows, SubmissionRows
 from labutils.grading.store.lms_identity import read_identity
 from labutils.grading.store.saved_result import read_saved, saved_path
-from labutils.reports.student_grade import QuestionMark, Status, StudentGrade
+from labutils.reports.rubric import TickedLines, rubrics_of
+from labutils.reports.student_grade import QuestionMark, Status, StudentGrade, Wording
 
 
 class Marks:
@@ -65,6 +66,12 @@ class Marks:
     def max_score(self) -> float:
         return sum(item.points for item in self.items)
 
+    @property
+    def students(self) -> dict[str, str]:
+        """The name of everyone who handed in or is on nbgrader's roster, by id."""
+        everyone = sorted({*self.assignment.submitters(), *self._names})
+        return {student: self._names.get(student, "") for student in everyone}
+
     def charged(self, grades: Iterable[StudentGrade]) -> Iterator[StudentGrade]:
         """Pass grades through, copying their late penalties into the gradebook."""
         for grade in grades:
@@ -77,10 +84,8 @@ class Marks:
             yield grade
 
     def grades(self, students: Iterable[str] | None = None) -> Iterator[StudentGrade]:
-        """Yield these students; by default, everyone who handed in or is on nbgrader's roster."""
-        if students is None:
-            students = sorted({*self.assignment.submitters(), *self._names})
-        return map(self._grade, students)
+        """Yield these students; by default, everyone."""
+        return map(self._grade, self.students if students is None else students)
 
     def _grade(self, student: str) -> StudentGrade:
         identity = read_identity(self.assignment, student)
@@ -93,18 +98,19 @@ class Marks:
         stale = why_unusable(self.assignment, student, record, entry, self._tests)
         if record and _points(record.items) != _points(self.items):
             stale = stale or "others have since been graded on different questions"
+        if not stale and self._ticked.recount_due(student):
+            stale = "the mark scheme has changed since it was marked"
         if stale or not record or not entry:
             note = f"{stale}; run `reglab grade`"
             return replace(nothing, status=Status.NEEDS_ATTENTION, note=note)
-        lines = tuple(_line(item, entry) for item in record.items)
+        lines = self._lines(student, record.items, entry)
         # A marker can settle an unreadable notebook by marking all of it by hand.
         unsettled = {
             x.item.notebook for x in lines if x.waiting and x.item.state is State.NOT_GRADED
         }
         problems = {name: why for name, why in record.problems.items() if name in unsettled}
-        found = replace(
-            nothing, lines=lines, problems=problems, repairs=(*identity.notes, *record.notes)
-        )
+        repairs, absent = (*identity.notes, *record.notes), tuple(record.absent)
+        found = replace(nothing, lines=lines, problems=problems, repairs=repairs, absent=absent)
         if problems:
             note = "; ".join(dict.fromkeys(problems.values()))
             return replace(found, status=Status.NEEDS_ATTENTION, note=note)
@@ -129,21 +135,52 @@ class Marks:
             penalties=penalties,
         )
 
+    def _lines(
+        self, student: str, items: list[QuestionResult], entry: SubmissionRows
+    ) -> tuple[QuestionMark, ...]:
+        # Several tests may share an answer. Its comment goes to its hand mark, or else the first.
+        comments, said = dict(entry.comments), {}
+        for item in sorted(items, key=lambda item: not item.manual):
+            rows = (comments.pop(f"{item.notebook}/{cell}", None) for cell in item.answer_cells)
+            texts = dict.fromkeys(row.manual_comment for row in rows if row and row.manual_comment)
+            said[item.key] = "\n\n".join(texts)
+        wordings = self._wordings | {
+            key: replace(self._wordings[key], rubric=tuple(lines))
+            for key, lines in self._ticked.of(student).items()
+        }
+        return tuple(_line(item, entry, said[item.key], wordings.get(item.key)) for item in items)
+
+    @cached_property
+    def _ticked(self) -> TickedLines:
+        return TickedLines(self.gradebook, self.assignment.name, self.masters)
+
+    @cached_property
+    def _wordings(self) -> dict[str, Wording]:
+        asked = {key: rubric.question for key, rubric in rubrics_of(self.masters).items()}
+        return {
+            key: Wording(asked.get(key, ""), master.cells[index].cell_type == "code")
+            for master in self.masters
+            for key, index in master.questions.items()
+        }
+
 
 def _points(items: list[QuestionResult]) -> dict[str, float]:
     return {item.key: item.points for item in items if item.points}
 
 
-def _line(item: QuestionResult, entry: SubmissionRows) -> QuestionMark:
+def _line(
+    item: QuestionResult, entry: SubmissionRows, comment: str, wording: Wording | None
+) -> QuestionMark:
     grade = entry.grades[item.key]
     by_hand = grade.manual_score is not None
     # The points may have been lowered since the mark was given.
     score = min(grade.manual_score, item.points) if by_hand else grade.auto_score
-    comments = (entry.comments.get(f"{item.notebook}/{cell}") for cell in item.answer_cells)
     return QuestionMark(
         item,
         None if score is None else score + (grade.extra_credit or 0),
         waiting=score is None or grade.needs_manual_grade,
         by_hand=by_hand,
-        comment="\n\n".join(row.manual_comment for row in comments if row and row.manual_comment),
+        comment=comment,
+        extra_credit=0 if score is None else grade.extra_credit or 0,
+        wording=wording,
     )

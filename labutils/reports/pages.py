@@ -1,8 +1,11 @@
 """The HTML templates. Everything written into one is escaped."""
 
+from functools import lru_cache
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from labutils.reports.markup import to_html
 from labutils.reports.student_grade import points
 
 
@@ -15,6 +18,14 @@ def _with_code(text: str) -> Markup:
     )
 
 
+def _as_words(name: str) -> str:
+    """Turn the name of a file or a cell into a heading."""
+    words = name.replace("-", " ").replace("_", " ")
+    return words[:1].upper() + words[1:]
+
+
+# Questions, rubric lines and many comments are the same on every page.
+_markdown = lru_cache(maxsize=1000)(to_html)
 _TEMPLATES = Environment(
     loader=PackageLoader("labutils.reports"),
     autoescape=True,
@@ -23,7 +34,9 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(points=points, with_code=_with_code)
+_TEMPLATES.filters.update(
+    points=points, with_code=_with_code, as_words=_as_words, markdown=_markdown
+)
 
 
 def render(template: str, **values: object) -> str:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from labutils.grading.results import QuestionResult
+from labutils.grading.results import QuestionResult, State
 from labutils.grading.store.lms_identity import LmsIdentity
+from labutils.reports.rubric import RubricLine
 
 
 class Status(StrEnum):
@@ -12,6 +13,15 @@ class Status(StrEnum):
     NEEDS_MARKING = "needs-marking"
     NEEDS_ATTENTION = "needs-attention"
     MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What a student may see of a question in the master. `rubric` says which lines they earned."""
+
+    question: str
+    is_code: bool
+    rubric: tuple[tuple[RubricLine, bool], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,21 @@ class QuestionMark:
     waiting: bool
     by_hand: bool
     comment: str
+    extra_credit: float = 0  # which `score` includes
+    wording: Wording | None = field(default=None, repr=False)
+
+    @property
+    def earned(self) -> float:
+        return round((self.score or 0) - self.extra_credit, 6)
+
+    @property
+    def is_full(self) -> bool:
+        return not self.waiting and self.earned >= self.item.points
+
+    @property
+    def is_overridden(self) -> bool:
+        """Whether a person has replaced the grader's mark by another."""
+        return self.by_hand and self.item.score not in (None, self.earned)
 
 
 @dataclass(frozen=True)
@@ -41,6 +66,15 @@ class StudentGrade:
     # Notebooks that could not be graded, and why.
     problems: dict[str, str] = field(default_factory=dict)
     repairs: tuple[str, ...] = ()
+    absent: tuple[str, ...] = ()  # notebooks that were not handed in
+
+    @property
+    def is_untouched(self) -> bool:
+        return bool(self.lines) and all(line.item.state is State.BLANK for line in self.lines)
+
+    @property
+    def waiting(self) -> int:
+        return sum(line.waiting for line in self.lines)
 
     @property
     def penalty(self) -> float:
