@@ -35,13 +35,16 @@ class Usage:
 
     def seconds(self) -> float:
         """The grader's own time counts, since it runs right functions on the student's behalf."""
-        with contextlib.suppress(psutil.NoSuchProcess, OSError):
-            if sys.platform == "linux":
-                # The clock that clock_getcpuclockid(3) would name.
-                self._own_seconds = time.clock_gettime(~self.process.pid << 3 | 2)
-            else:
-                self._own_seconds = sum(self.process.cpu_times()[:2])
+        with contextlib.suppress(psutil.NoSuchProcess):
+            self._own_seconds = self._processor_time()
         return self._own_seconds + time.process_time()
+
+    def _processor_time(self) -> float:
+        if sys.platform == "linux":
+            # The clock that clock_getcpuclockid(3) would name. It is far quicker than /proc.
+            with contextlib.suppress(OSError):
+                return time.clock_gettime(~self.process.pid << 3 | 2)
+        return sum(self.process.cpu_times()[:2])
 
     def memory_and_threads(self) -> tuple[int, int]:
         """Return the bytes and the threads beyond those that the process began with.
