@@ -117,6 +117,7 @@ def test_two_markers_mark_a_class_and_nothing_is_lost(course, masters, pages):
             assert float(rows[student][cell.grade_id]) == rubric.score(ticks)
             assert [n for n, (_, has) in enumerate(lines[student][question]) if has] == ticks
             if cell.grade_id == QUESTION:
+                assert rubric.lines[-1].words in feedback(course, student)
                 assert f"Earned {len(ticks)} of the lines" in feedback(course, student)
     assert len({row["score"] for row in rows.values()}) > 2
     listed = run(course.root, "nbgrader", "db", "student", "list").stdout

@@ -34,6 +34,7 @@ def test_a_sheet_holds_the_waiting_answers_as_text(small):
     assert not [cell for row in rows for cell in row if cell[:1] in tuple("=+-@")]
     assert "x[1:]: &lt;script&gt;" in page
     assert "<script" not in page
+    assert "img-src data:" in page  # or its plots would not show
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")
