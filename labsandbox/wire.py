@@ -85,19 +85,19 @@ def _flatten(value: Any) -> Any:
         return value
     if type(value) is int:
         return value if abs(value) < 2**63 else ["int", hex(value)]
+    if type(value) is tuple:  # the commonest, so it is spared the questions below
+        return ["tuple", *map(_flatten, value)]
+    if type(value) is np.ndarray:
+        return _flatten_array(value, "array")
     if isinstance(value, dict):
         return ["dict", *(_flatten(item) for item in value.items())]
     for name, container in _CONTAINERS.items():
         if isinstance(value, container):
             return [name, *(_flatten(item) for item in value)]
     if hasattr(value, "__array__") and not isinstance(value, type):
-        array = np.asarray(value)
-        if array.dtype.kind not in "biufcU":
-            return _flatten(array.tolist()) if array.dtype.kind == "O" else ["opaque", "array"]
-        if array.nbytes > MAX_BYTES:
-            raise ValueError(f"an array of shape {array.shape} is too large to be the answer")
-        kind = "scalar" if isinstance(value, np.generic) else "array"
-        return [kind, array.dtype.str, array.tobytes(), *array.shape]
+        return _flatten_array(
+            np.asarray(value), "scalar" if isinstance(value, np.generic) else "array"
+        )
     if isinstance(value, numbers.Real):
         return float(value)
     if isinstance(value, complex):
@@ -105,8 +105,18 @@ def _flatten(value: Any) -> Any:
     return ["opaque", type(value).__name__]
 
 
+def _flatten_array(array: np.ndarray, kind: str) -> Any:
+    if array.dtype.kind not in "biufcU":
+        return _flatten(array.tolist()) if array.dtype.kind == "O" else ["opaque", "array"]
+    if array.nbytes > MAX_BYTES:
+        raise ValueError(f"an array of shape {array.shape} is too large to be the answer")
+    return [kind, array.dtype.str, array.tobytes(), *array.shape]
+
+
 def _rebuild(items: list[Any]) -> Any:
     match items:
+        case ["tuple", *parts]:
+            return tuple(parts)
         case [("array" | "scalar") as kind, str(dtype), bytes(data), *shape]:
             if np.dtype(dtype).kind not in "biufcU" or math.prod(filter(None, shape)) > MAX_BYTES:
                 raise ValueError("not a plain array")

@@ -2,12 +2,13 @@
 
 import difflib
 import re
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from labkit.notebook.cells import Cell
-from labkit.notebook.outline import Outline, Role, fingerprint, squeezed
+from labkit.notebook.outline import Outline, Role, squeezed
 from labkit.notebook.statements import Statement, definitions, statements, syntax_error
 
 
@@ -118,7 +119,7 @@ class Alignment:
         outline = self.outline
         if cell.grade_id in outline.by_grade_id:
             return outline.by_grade_id[cell.grade_id]
-        if len(same := outline.by_text.get(squeezed(cell.source), [])) == 1:
+        if len(same := outline.by_text.get(cell.squeezed, [])) == 1:
             return same[0]
         if cell.id in outline.by_id:
             return outline.by_id[cell.id]
@@ -130,8 +131,7 @@ class Alignment:
         seen = {
             origin
             for cell, origin in zip(cells, origins, strict=True)
-            if origin is not None
-            and telling[origin] & {cell.grade_id, cell.id, squeezed(cell.source)}
+            if origin is not None and telling[origin] & {cell.grade_id, cell.id, cell.squeezed}
         }
         return len(seen) > sum(map(bool, telling)) / 4
 
@@ -139,9 +139,9 @@ class Alignment:
         if not cell.source.strip():
             return False
         original = None if origin is None else self.outline.cells[origin]
-        if fingerprint(cell.source) in self.outline.untouched:
+        if cell.fingerprint in self.outline.untouched:
             # An answer may happen to read the same as some other cell of the notebook.
-            twins = self.outline.by_text.get(squeezed(cell.source), [])
+            twins = self.outline.by_text.get(cell.squeezed, [])
             is_answer = bool(original and original.is_solution)
             return is_answer and any(not self.outline.cells[i].is_solution for i in twins)
         if not original or original.is_solution:
@@ -195,7 +195,8 @@ class Alignment:
 
     def _in_gap(self, placed: Placed, index: int) -> bool:
         """Whether it is a new cell between the lab's own cells on either side of `index`."""
-        before = max((anchor for anchor in self._anchors if anchor < index), default=-1)
+        earlier = bisect_left(self._anchors, index)
+        before = self._anchors[earlier - 1] if earlier else -1
         return placed.origin is None and before <= placed.slot <= index
 
     def _added_lines(self, placed: Placed) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from labkit.notebook.files import Unreadable
+from labkit.notebook.outline import fingerprint, squeezed
 from labkit.notebook.statements import Statement, statements
 
 MAX_CELLS = 2000
@@ -30,6 +31,14 @@ class Cell:
     @cached_property
     def statements(self) -> tuple[Statement, ...]:
         return statements(self.source) if self.cell_type == "code" else ()
+
+    @cached_property
+    def squeezed(self) -> str:
+        return squeezed(self.source)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.squeezed)
 
 
 def parse_notebook(data: bytes) -> list[Cell]:

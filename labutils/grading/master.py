@@ -1,7 +1,9 @@
 """A master notebook, as plain data that a worker can hold without importing nbgrader."""
 
+import operator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from labkit.notebook.outline import Outline, OutlineCell, Role
@@ -33,3 +35,9 @@ class Master(Outline):
         """Map the key of each graded cell, "notebook/grade_id", to its index."""
         graded = self.indices(Role.TEST, Role.MANUAL)
         return {f"{self.name}/{self.cells[index].grade_id}": index for index in graded}
+
+    @cached_property
+    def latest_binders(self) -> list[dict[str, int]]:
+        """For each cell, map each name to the last answer or given cell so far that binds it."""
+        own = [() if cell.role in (Role.DEMO, Role.TEST) else cell.binds for cell in self.cells]
+        return list(accumulate((dict.fromkeys(n, i) for i, n in enumerate(own)), operator.or_))

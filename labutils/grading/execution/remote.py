@@ -1,5 +1,7 @@
 """The trusted side's view of a student's notebook as it runs. Every reply is distrusted."""
 
+import math
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -62,7 +64,10 @@ class StandIn:
         self.source = ""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._remote.request("call", self.__name__, args, kwargs)
+        start = time.perf_counter()
+        result = self._remote.request("call", self.__name__, args, kwargs)
+        self._remote.quickest_call = min(self._remote.quickest_call, time.perf_counter() - start)
+        return result
 
 
 class Remote:
@@ -82,6 +87,7 @@ class Remote:
         self.borrowed: set[str] = set()
         self.failure: Failure | None = None
         self.is_faithful = True  # every value that came back was plain data
+        self.quickest_call = math.inf  # in seconds
 
     def run(self, source: str, skip: Iterable[int], loan: Loan, draw: bool) -> Output:
         """Run a cell. A statement that ends the process is left out, and the rest run again."""
@@ -170,7 +176,7 @@ class Remote:
         if self._watchdog.seconds_used > self._limits.submission_seconds:
             raise OutOfTime
         self.borrowed, self.failure, self._loan, self._at = set(), None, loan, -1
-        self.is_faithful = True
+        self.is_faithful, self.quickest_call = True, math.inf
         try:
             with self._watchdog.step(self._process):
                 self.request("substitute", *map(sorted, (loan.always, loan.if_absent, functions)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from labutils.grading.execution.remote import Loan
-from labutils.grading.master import Master, Role
+from labutils.grading.master import Master
 from labutils.grading.scoring.model import ModelFunctions
 
 
@@ -18,6 +18,9 @@ class Settled:
     is_right: bool
     # Whether it is worth calling again: not blank, endless or fatal.
     is_usable: bool
+    # Whether it is quicker to borrow the model answer, whose results are remembered.
+    is_slow: bool = False
+    uses: frozenset[str] = frozenset()  # the names that the student's version reads
 
 
 def unsettled(master: Master) -> dict[str, Settled]:
@@ -34,7 +37,9 @@ class FollowThrough:
         self._master, self._model = master, model
         self.settled = dict(inherited)
 
-    def settle(self, test: int, passed: bool, is_usable: bool) -> None:
+    def settle(
+        self, test: int, passed: bool, is_usable: bool, is_slow: bool, uses: set[str]
+    ) -> None:
         master = self._master
         for name in self.under_test(test):
             own = [i for i in master.subjects[test] if name in master.cells[i].functions]
@@ -46,6 +51,8 @@ class FollowThrough:
                     before,
                     is_right=before.is_right and passed,
                     is_usable=before.is_usable and (passed or is_usable),
+                    is_slow=is_slow,
+                    uses=before.uses | uses,
                 )
 
     def under_test(self, test: int) -> frozenset[str]:
@@ -58,8 +65,7 @@ class FollowThrough:
     def lendable(self, index: int) -> dict[str, Settled]:
         """Return the functions that the cell at `index` may borrow."""
         master = self._master
-        cells = enumerate(master.cells[: index + 1])
-        latest = {n: i for i, c in cells if c.role not in (Role.DEMO, Role.TEST) for n in c.binds}
+        latest = master.latest_binders[index] if index >= 0 else {}
         own = self.under_test(index) if index in master.subjects else frozenset()
         # A name that this notebook has since used for something else is no longer that function.
         return {

@@ -1,7 +1,10 @@
 """The model answers: as a submission, and as functions to lend for follow-through."""
 
 import contextlib
+import hashlib
 import io
+import pickle
+import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -10,6 +13,10 @@ from labkit.notebook.cells import Cell
 from labkit.notebook.statements import Dependencies, Statement
 from labkit.notebook.workspace import Workspace
 from labutils.grading.master import Master, Role
+
+# In seconds: far longer than a call takes to cross the pipe.
+SLOW_CALL = 0.002
+_MOST_REMEMBERED = 1000
 
 
 def model_alignment(master: Master) -> Alignment:
@@ -37,8 +44,25 @@ class ModelFunctions:
             code = [s for c in cells if c.role not in (Role.TEST, Role.DEMO) for s in c.statements]
             workspace = Workspace({"__name__": "__model__"})
             run_quietly(Dependencies(code).of([name]), workspace)
-            self._made[notebook, index, name] = workspace.namespace[name]
+            self._made[notebook, index, name] = _remembering(workspace.namespace[name])
         return self._made[notebook, index, name]
+
+
+def _remembering(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Every student's answer passes on the same hidden inputs, so a slow call is made only once."""
+    results: dict[bytes, Any] = {}
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        key = hashlib.blake2b(pickle.dumps((args, kwargs))).digest()
+        if key in results:
+            return results[key]
+        start, result = time.process_time(), function(*args, **kwargs)
+        is_slow = time.process_time() - start > SLOW_CALL
+        if is_slow and len(results) < _MOST_REMEMBERED and len(pickle.dumps(result)) < 10_000:
+            results[key] = result
+        return result
+
+    return call
 
 
 def run_quietly(code: Iterable[Statement], workspace: Workspace) -> None:

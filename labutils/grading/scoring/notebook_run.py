@@ -1,6 +1,7 @@
 """Running one copy of one notebook from top to bottom, trying some of its tests on the way."""
 
 import json
+import math
 from collections.abc import Container, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -13,6 +14,7 @@ from labutils.grading.master import Master, Role
 from labutils.grading.scoring.attempt import Attempt
 from labutils.grading.scoring.follow_through import FollowThrough
 from labutils.grading.scoring.inside import attempt_inside
+from labutils.grading.scoring.model import SLOW_CALL
 from labutils.grading.scoring.outside import OutsideTests
 
 _NOT_HERE = ("ImportError", "ModuleNotFoundError", "PermissionError")
@@ -103,7 +105,10 @@ class NotebookRun:
             subjects = self._master.subjects[index]
             is_answered = any(self._alignment.answers[subject] for subject in subjects)
             is_usable = is_answered and not any(attempt.stopped for attempt in found)
-            self._follow_through.settle(index, passed, is_usable)
+            is_slow = is_ours and SLOW_CALL < self._remote.quickest_call < math.inf
+            self._follow_through.settle(
+                index, passed, is_usable, is_slow or self._uses_slow(index), self._used_by(index)
+            )
 
     def _inside(self, index: int) -> Attempt:
         """A test may change what it finds, so it has one try: another would not be fair."""
@@ -118,24 +123,37 @@ class NotebookRun:
         wrong = {name for name, settled in lendable.items() if not settled.is_right}
         useless = {name for name, settled in lendable.items() if not settled.is_usable}
 
-        def attempt(replaced: set[str]) -> tuple[Attempt, Loan]:
-            loan = self._follow_through.loan(lendable, replaced)
-            return outside.attempt(index, loan, self._pinned), loan
+        used = self._used_by(index)
+        tried: dict[frozenset[str], Attempt] = {}
 
-        def better(replaced: set[str]) -> tuple[Attempt, Loan]:
-            return max((best, loan), attempt(replaced), key=lambda pair: pair[0].merit)
+        def attempt(replaced: set[str]) -> Attempt:
+            if (key := frozenset(replaced)) not in tried:
+                loan = self._follow_through.loan(lendable, replaced)
+                tried[key] = outside.attempt(index, loan, self._pinned)
+            return tried[key]
 
-        best, loan = attempt(wrong)
-        if not best.passed:
-            used = self.dependencies.names_used_by(self._master.cells[index].reads)
-            # An earlier function may pass its own test and still fail, or be slow, on these inputs.
-            if (used & lendable.keys()) - wrong:
-                best, loan = better(set(lendable))
+        # The best try counts, so their order changes nothing but the time taken.
+        if not (self._uses_slow(index) and (best := attempt(set(lendable))).passed):
+            best = attempt(wrong)
+        # An earlier function may pass its own test and still fail, or be slow, on these inputs.
+        if not best.passed and (used & lendable.keys()) - wrong:
+            best = max(best, attempt(set(lendable)), key=lambda each: each.merit)
         # This answer may make up for the mistake in an earlier one.
-        if not best.passed and (best.borrowed & wrong) - useless:
-            best, loan = better(useless)
+        if not best.passed and best.borrowed and (used & wrong) - useless:
+            best = max(best, attempt(useless), key=lambda each: each.merit)
         is_doubtful = best.is_doubtful or self._cells_borrowed
-        return replace(best, borrowed=best.borrowed & wrong, is_doubtful=is_doubtful)
+        borrowed = (best.borrowed | (used if best.borrowed else set())) & best.replaced & wrong
+        return replace(best, borrowed=frozenset(borrowed), is_doubtful=is_doubtful)
+
+    def _used_by(self, test: int) -> set[str]:
+        """Return the names that a test comes to use, in earlier notebooks too."""
+        used = self.dependencies.names_used_by(self._master.cells[test].reads)
+        settled = self._follow_through.settled
+        return used.union(*(settled[name].uses for name in used & settled.keys()))
+
+    def _uses_slow(self, test: int) -> bool:
+        lendable = self._follow_through.lendable(test)
+        return any(lendable[name].is_slow for name in self._used_by(test) & lendable.keys())
 
 
 def as_saved(master: Master, steps: list[Step]) -> bytes:
