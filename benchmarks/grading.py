@@ -1,34 +1,105 @@
-"""Time `reglab grade` against stock nbgrader on the same notebooks, in the same run.
-
-The last number printed is the ratio of their throughputs.
-"""
+"""Time reglab against stock nbgrader on equal work, in the same run."""
 
 import argparse
+import json
+import shutil
+import statistics
 import tempfile
 from pathlib import Path
 
+import nbgrader
 import psutil
 
-from running import Timing, compile_bytecode, course_with_class, timed
+from labutils.assignment import Assignment
+from labutils.authoring.build import build
+from labutils.course.folder import init_course, open_course
+from labutils.files import write_all
+from labutils.grading.master_reader import read_masters
+from labutils.sample.students import as_files, sample_class
+from running import Timing, compile_bytecode, lab_without_demonstrations, timed
+
+PS1 = Path(nbgrader.__file__).parent / "docs/source/user_guide"
+STOCK_COMMANDS = ("autograde", "generate_feedback")
 
 
-def ours(folder: Path, size: int, seed: int, one_core: bool = False) -> Timing:
-    """Marks and feedback, confined, from cold: not even the gradebook exists yet."""
-    course_with_class(folder, size, seed)
-    return timed(folder, "reglab", "grade", one_core=one_core)
+def lab(folder: Path, size: int, seed: int) -> Assignment:
+    assignment = lab_without_demonstrations(folder)
+    masters = read_masters(assignment.source)
+    for number, student in enumerate(sample_class(size, seed)):
+        write_all(assignment.submitted(f"sample{number:04}"), as_files(student.notebooks(masters)))
+    return assignment
 
 
-def stock_seconds_per_student(folder: Path, size: int, seed: int) -> float:
-    """Autograde plus feedback with nbgrader's defaults, less each command's start-up."""
-    course_with_class(folder, size, seed)
-    (folder / "nbgrader_config.py").write_text("c = get_config()\n")
-    timed(folder, "nbgrader", "generate_assignment", "regression")
-    seconds = 0.0
-    for command in ("autograde", "generate_feedback"):
-        seconds += timed(folder, "nbgrader", command, "regression").seconds
+def ps1(folder: Path, size: int, _: int) -> Assignment:
+    """nbgrader's own example, handed in by its two sample students in turn."""
+    shutil.rmtree(init_course(folder).source)
+    shutil.copytree(PS1 / "source/ps1", folder / "source/ps1")
+    assignment = open_course(folder)
+    for number in range(size):
+        work = PS1 / "submitted" / ("bitdiddle", "hacker")[number % 2] / "ps1"
+        shutil.copytree(work, assignment.submitted(f"sample{number:04}"))
+    return assignment
+
+
+def ours(assignment: Assignment, one_core: bool = False) -> Timing:
+    """Marks and feedback, confined. As for stock, the release has been made beforehand."""
+    build(assignment, solutions=False)
+    return timed(assignment.root, "reglab", "grade", one_core=one_core)
+
+
+def stock(assignment: Assignment) -> tuple[float, float]:
+    """Return the seconds for each student, less start-up, and for regrading one, with it."""
+    root, name, students = assignment.root, assignment.name, assignment.submitters()
+    (root / "nbgrader_config.py").write_text("c = get_config()\n")
+    timed(root, "nbgrader", "generate_assignment", name)
+    each = 0.0
+    for command in STOCK_COMMANDS:
+        each += timed(root, "nbgrader", command, name).seconds
         # A second run skips every student, so it is all start-up.
-        seconds -= timed(folder, "nbgrader", command, "regression").seconds
-    return seconds / size
+        each -= timed(root, "nbgrader", command, name).seconds
+    again = [
+        sum(
+            timed(root, "nbgrader", c, name, "--force", "--student", s).seconds
+            for c in STOCK_COMMANDS
+        )
+        for s in students[:3]
+    ]
+    return each / len(students), statistics.mean(again)
+
+
+def regrading_one(assignment: Assignment) -> float:
+    commands = [("reglab", "grade", "--force", "--student", s) for s in assignment.submitters()[:3]]
+    return statistics.mean(timed(assignment.root, *command).seconds for command in commands)
+
+
+def building(folder: Path) -> None:
+    source = init_course(folder).source
+    peer = statistics.median(timed(folder, "nbgrader", "--version").seconds for _ in range(3))
+
+    def edit(notebook: str, cell_type: str, more: str) -> None:
+        (path,) = source.glob(f"{notebook}*")
+        content = json.loads(path.read_bytes())
+        [c for c in content["cells"] if c["cell_type"] == cell_type][-1]["source"].append(more)
+        path.write_text(json.dumps(content))
+
+    for label, change in {
+        "first": lambda: None,
+        "nothing changed": lambda: None,
+        "one word of prose": lambda: edit("1", "markdown", " Thanks."),
+        "code in notebook 3": lambda: edit("3", "code", "\npass"),
+    }.items():
+        change()
+        seconds = timed(folder, "reglab", "build").seconds
+        print(f"build, {label:27}{seconds:7.1f} s, {seconds / peer:.1f} times nbgrader --version")
+
+
+def show(label: str, timing: Timing, size: int, peer: float) -> None:
+    print(
+        f"{label:34}{timing.seconds:7.1f} s, {timing.seconds / size:.3f} s a student against "
+        f"{peer:.2f}: {peer * size / timing.seconds:.1f}x. {timing.main_mb:.0f} MB main, "
+        f"{timing.worker_mb:.0f} MB a worker",
+        flush=True,
+    )
 
 
 def main() -> None:
@@ -40,28 +111,20 @@ def main() -> None:
     options = parser.parse_args()
     size, seed, cores = options.students, options.seed, len(psutil.Process().cpu_affinity())
     compile_bytecode()
-
-    def show(label: str, timing: Timing, students: int) -> None:
-        print(
-            f"{label:34}{timing.seconds:7.1f} s {timing.seconds / students:7.3f} s a student "
-            f"{timing.main_mb:5.0f} MB main {timing.worker_mb:5.0f} MB a worker",
-            flush=True,
-        )
-
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
-        show("one student", ours(root / "one", 1, seed), 1)
-        everyone = ours(root / "class", size, seed)
-        show(f"{size} students, {cores} cores", everyone, size)
-        show("again, with nothing changed", timed(root / "class", "reglab", "grade"), size)
-        single = ours(root / "single", size, seed, one_core=True)
-        show(f"{size} students, 1 core", single, size)
+        each, again = stock(lab(root / "stock", options.stock_students, seed))
+        course = lab(root / "class", size, seed)
+        show(f"{size} students, {cores} cores", ours(course), size, each)
+        show(f"{size} students, 1 core", ours(lab(root / "1", size, seed), True), size, each)
         if large := options.large:
-            show(f"{large} students, {cores} cores", ours(root / "large", large, seed), large)
-        stock = stock_seconds_per_student(root / "stock", options.stock_students, seed)
-    print(f"stock nbgrader, {options.stock_students} students: {stock:.1f} s a student")
-    print(f"ratio on one core: {stock * size / single.seconds:.1f}")
-    print(f"ratio: {stock * size / everyone.seconds:.1f}")
+            show(f"{large} students", ours(lab(root / "large", large, seed)), large, each)
+        one = regrading_one(course)
+        print(f"{'regrading one student':34}{one:7.1f} s against {again:.1f}: {again / one:.1f}x")
+        print(f"{'nothing changed':34}{timed(course.root, 'reglab', 'grade').seconds:7.1f} s")
+        each, _ = stock(ps1(root / "stock ps1", options.stock_students, seed))
+        show(f"ps1, {size} students", ours(ps1(root / "ps1", size, seed)), size, each)
+        building(root / "built")
 
 
 if __name__ == "__main__":

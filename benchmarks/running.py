@@ -8,6 +8,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import nbformat
 import psutil
 
 import labkit
@@ -15,9 +16,6 @@ import labsandbox
 import labutils
 from labutils.assignment import Assignment
 from labutils.course.folder import init_course
-from labutils.files import write_all
-from labutils.grading.master_reader import read_masters
-from labutils.sample.students import as_files, sample_class
 
 # Both sides get bytecode, as they would after an ordinary installation.
 ENVIRONMENT = {
@@ -45,11 +43,13 @@ def compile_bytecode() -> None:
         compileall.compile_dir(folder, quiet=2, workers=0)
 
 
-def course_with_class(folder: Path, size: int, seed: int) -> Assignment:
+def lab_without_demonstrations(folder: Path) -> Assignment:
+    """Stock nbgrader runs every cell, so take out those that our grader would skip."""
     assignment = init_course(folder)
-    masters = read_masters(assignment.source)
-    for number, student in enumerate(sample_class(size, seed)):
-        write_all(assignment.submitted(f"sample{number:04}"), as_files(student.notebooks(masters)))
+    for path in assignment.source.glob("*.ipynb"):
+        notebook = nbformat.read(path, 4)
+        notebook.cells = [c for c in notebook.cells if "demo" not in c.metadata.get("tags", [])]
+        nbformat.write(notebook, path)
     return assignment
 
 
@@ -67,7 +67,7 @@ def timed(folder: Path, *command: str, one_core: bool = False) -> Timing:
     main = worker = 0.0
     while True:
         try:
-            code = process.wait(0.25)
+            code = process.wait(0.5)
             break
         except psutil.TimeoutExpired:
             main = max(main, _megabytes(process, with_children=False))

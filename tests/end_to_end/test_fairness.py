@@ -443,3 +443,12 @@ def test_a_pasted_function_does_not_hide_a_missing_notebook(mark, work):
 def test_deeply_nested_code_is_analysed(mark, work):
     work.append(FIRST, "f = " + "lambda a=" * 60 + "0" + ": 0" * 60)
     assert mark(work).lost == {}
+
+
+def test_an_earlier_mistake_does_not_colour_a_later_hint(mark, work):
+    work.slip("polyFeatureGen", "^ for a power")
+    work["stoppingPredictive"] = PLAIN["stoppingPredictive"].replace(
+        "mean.item()", "mean.item() * 1.37"
+    )
+    item = mark(work).items["stoppingPredictive"]
+    assert item.hint and "^" not in item.hint + item.error

@@ -31,10 +31,10 @@ class Attempt:
     public: Verdict | None = None
 
     @property
-    def merit(self) -> tuple[float, bool, bool, bool]:
-        """Between equal scores, prefer the try that says most about the student's code."""
+    def merit(self) -> tuple[float, bool, bool]:
+        """Between equal scores, prefer a try at which the answer was there to be run."""
         ran = not self.failure or self.failure.kind not in ("NameError", "NotImplementedError")
-        return self.score, self.passed, bool(self.verdict and self.verdict.mistake), ran
+        return self.score, self.passed, ran
 
 
 def credit(value: Any, points: float) -> float:

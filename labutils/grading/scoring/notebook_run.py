@@ -137,10 +137,11 @@ class NotebookRun:
             best = attempt(wrong)
         # An earlier function may pass its own test and still fail, or be slow, on these inputs.
         if not best.passed and (used & lendable.keys()) - wrong:
-            best = max(best, attempt(set(lendable)), key=lambda each: each.merit)
+            # Between equals, its hint is the one that no earlier function has muddied.
+            best = max(attempt(set(lendable)), best, key=lambda each: each.score)
         # This answer may make up for the mistake in an earlier one.
         if not best.passed and best.borrowed and (used & wrong) - useless:
-            best = max(best, attempt(useless), key=lambda each: each.merit)
+            best = max(best, attempt(useless), key=lambda each: each.score)
         is_doubtful = best.is_doubtful or self._cells_borrowed
         borrowed = (best.borrowed | (used if best.borrowed else set())) & best.replaced & wrong
         return replace(best, borrowed=frozenset(borrowed), is_doubtful=is_doubtful)
