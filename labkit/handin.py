@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,6 +14,7 @@ from pathlib import Path
 from labkit import location, mode
 from labkit.dry_run import points_lost
 from labkit.notebook.copies import SOLUTIONS, Copy, StudentFolder, best_copy
+from labkit.notebook.files import MB
 from labkit.notebook.outline import Outline, Role
 from labkit.notebook.release import Release, outlines, release_of, releases
 from labkit.packing import files_to_pack, write_zip
@@ -70,13 +72,14 @@ def _pack(folder: StudentFolder, release: Release, seconds: float | None) -> Han
     except OSError as error:
         print(f"Cannot write {archive}: {error.strerror}. Close it if it is open, and try again.")
         return None
-    is_all_right, found = not too_large, 0
+    hazards = [*(f"{name} is too large to pack." for name in too_large), *_hazards(folder, release)]
+    is_all_right, found = not hazards, 0
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         _unpack_as_marking_will(archive, folder.root, release, Path(scratch))
         for outline in release.outlines:
             found += any(not copy.alignment.guest for copy in folder.copies(outline.name))
             is_all_right &= _report(folder, outline, Path(scratch), release, seconds)
-    for line in [*(f"{name} is too large to pack." for name in too_large), *_versions(release)]:
+    for line in [*hazards, *_versions(release)]:
         print(line)
     print(
         f"Packed {found} of {len(release.outlines)} notebooks, in these files: {', '.join(names)}"
@@ -158,6 +161,16 @@ def _unanswered(outline: Outline, copies: list[Copy]) -> Iterator[str]:
         if cell.is_solution and not any(copy.alignment.is_attempted(index) for copy in copies):
             what = "Not attempted" if cell.cell_type == "code" else "Written question not answered"
             yield f"{what}: {cell.grade_id.replace('_', ' ')}"
+
+
+def _hazards(folder: StudentFolder, release: Release) -> Iterator[str]:
+    for name, checksum in release.given.items():
+        path = folder.root / name
+        if path.is_file() and zlib.crc32(path.read_bytes()) != checksum:
+            yield f"You have changed {name}, and marking uses the original. Move your changes."
+    for name in dict.fromkeys(copy.name for copy in folder.copies()):
+        if (folder.root / name).stat().st_size > release.notebook_mb * MB:
+            yield f"{name} is over {release.notebook_mb} MB. Clear its outputs, and save it."
 
 
 def _versions(release: Release) -> Iterator[str]:

@@ -97,6 +97,7 @@ def _in_new_process(
     (copy,) = folder.copies(notebook)
     outline = copy.alignment.outline
     sys.path += [str(Path(name).resolve().parent), str(Path.cwd())]
+    os.chdir(Path(name).parent)
     workspace = Workspace(make_shell(str(Path(log).parent)).user_ns)
     run = DryRun(copy.alignment, workspace, watch, stopped)
     reused = [outlines()[other] for other in outline.reuses if other in outlines()]

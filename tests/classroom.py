@@ -3,14 +3,17 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sysconfig
+from contextlib import contextmanager
 
 from labutils.cli.export import export
 from labutils.course.folder import open_course
 from labutils.exercises.regression import answers
 from labutils.exercises.regression.catalogue import EXERCISES
 from labutils.files import write_all
+from labutils.grading.grader import Grader
 from labutils.sample.students import as_files, sample
 
 FIRST, SECOND, THIRD = "1-maximum-likelihood", "2-bayesian-regression", "3-stopping-distance"
@@ -153,3 +156,23 @@ def toolbar_cell(grade_id, source, cell_type="code", **flags):
     defaults = {"grade": False, "solution": False, "locked": False, "task": False}
     marking = {**defaults, "grade_id": grade_id, "schema_version": 3, **flags}
     return new_cell(source, cell_type) | {"id": grade_id, "metadata": {"nbgrader": marking}}
+
+
+@contextmanager
+def warm_grader(assignment, tmp_path_factory, seconds):
+    root = shutil.copytree(assignment.root, tmp_path_factory.mktemp("warm") / "course")
+    with Grader(configure(open_course(root), f"c.Limits.cell_seconds = {seconds}"), jobs=1) as warm:
+        yield warm
+
+
+def marking_with(grader, tmp_path_factory):
+    """Mark files, a Work or a folder as one submission, with no gradebook involved."""
+
+    def mark_submission(files):
+        folder = files if hasattr(files, "is_dir") else tmp_path_factory.mktemp("submission")
+        if folder is not files:
+            write_all(folder, files.files() if isinstance(files, Work) else files)
+        ((_, result),) = grader.workers.mark([folder])
+        return Marked(result)
+
+    return mark_submission

@@ -1,15 +1,12 @@
 import shutil
-from contextlib import contextmanager
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import toy
-from classroom import Marked, Work, configure
+from classroom import Work, marking_with, warm_grader
 from labutils.authoring.build import build
 from labutils.course.folder import init_course, open_course
-from labutils.files import write_all
-from labutils.grading.grader import Grader
 from labutils.grading.master_reader import read_masters
 
 settings.register_profile(
@@ -45,26 +42,6 @@ def masters(built):
 def work(masters):
     """A student's three notebooks, with every answer right."""
     return Work(masters)
-
-
-@contextmanager
-def warm_grader(assignment, tmp_path_factory, seconds):
-    root = shutil.copytree(assignment.root, tmp_path_factory.mktemp("warm") / "course")
-    with Grader(configure(open_course(root), f"c.Limits.cell_seconds = {seconds}"), jobs=1) as warm:
-        yield warm
-
-
-def marking_with(grader, tmp_path_factory):
-    """Mark files, a Work or a folder as one submission, with no gradebook involved."""
-
-    def mark_submission(files):
-        folder = files if hasattr(files, "is_dir") else tmp_path_factory.mktemp("submission")
-        if folder is not files:
-            write_all(folder, files.files() if isinstance(files, Work) else files)
-        ((_, result),) = grader.workers.mark([folder])
-        return Marked(result)
-
-    return mark_submission
 
 
 @pytest.fixture(scope="session")

@@ -37,13 +37,17 @@ class Alignment:
         self._anchors: list[int] = []
         self._retyped: list[int] = []
         self.work: list[Placed] = []
+        # The lab's own code cells that were moved or copied, perhaps from another notebook.
+        self.displaced: list[Placed] = []
         in_order = _in_order(origins, len(outline.cells)) if self.present else set()
         for position, (cell, origin) in enumerate(zip(cells, origins, strict=True)):
             if origin is not None and position in in_order:
                 self._anchors.append(origin)
+            slot = self._anchors[-1] if self._anchors else -1
             if self._is_work(cell, origin):
-                slot = self._anchors[-1] if self._anchors else -1
                 self.work.append(Placed(self._as_code_if_meant(cell, origin), origin, slot))
+            elif cell.cell_type == "code" and position not in in_order and not _is_template(cell):
+                self.displaced.append(Placed(cell, origin, slot))
 
     @cached_property
     def code(self) -> list[Placed]:
@@ -139,13 +143,13 @@ class Alignment:
         if not cell.source.strip():
             return False
         original = None if origin is None else self.outline.cells[origin]
-        if cell.fingerprint in self.outline.untouched:
-            # An answer may happen to read the same as some other cell of the notebook.
-            twins = self.outline.by_text.get(cell.squeezed, [])
-            is_answer = bool(original and original.is_solution)
-            return is_answer and any(not self.outline.cells[i].is_solution for i in twins)
-        if not original or original.is_solution:
-            return True
+        is_released = cell.fingerprint in self.outline.untouched
+        if original and original.is_solution:
+            # An answer may happen to read the same as a cell that is given somewhere else.
+            is_same = cell.squeezed == squeezed(original.released)
+            return not (is_same or (is_released and _is_template(cell)))
+        if is_released or not original:
+            return not is_released
         # A formatter changes a cell's text but not its code.
         code = _trees(cell.statements)
         return not code or code != _trees(statements(original.released))
@@ -161,29 +165,28 @@ class Alignment:
         return replace(cell, cell_type="code")
 
     def _code_for(self, index: int) -> list[Placed]:
-        """Return the cells that define its functions, or else the answer cell as it was edited."""
-        cells = self.outline.cells
-        original = cells[index]
-        own = [placed for placed in self.code if placed.origin == index]
+        """Return the student's cells that answer a code question, wherever they are."""
+        cells, original = self.outline.cells, self.outline.cells[index]
         # A later question may ask for a new version of the same function or variable.
         code = [
             placed
             for placed in self.code
             if placed.origin in (None, index) or not cells[placed.origin].binds & original.binds
         ]
-        if original.functions:
-            versions = {s for name in original.functions for s in self.definitions.get(name, [])}
-            defining = [
-                p for p in code if p in own[-1:] or versions.intersection(p.cell.statements)
-            ]
-            if defining:
-                # A duplicated cell is shown once.
-                return list({placed.cell.source: placed for placed in defining}.values())
+        own = [placed for placed in code if placed.origin == index]
+        near = [placed for placed in code if self.native and self._in_gap(placed, index)]
+        versions = {s for name in original.functions for s in self.definitions.get(name, [])}
+        defining = [placed for placed in code if versions.intersection(placed.cell.statements)]
         binding = [p for p in code if any(s.binds & original.binds for s in p.cell.statements)]
-        near = [placed for placed in code if self._in_gap(placed, index)]
-        if own or not (binding or index in self.present):
-            return own[-1:] or near[: self.native]
-        return [placed for placed in binding if placed in near] or binding[-1:]
+        if original.role is Role.MANUAL:
+            found = {*own, *defining, *near}  # the marker is better off with too much
+        elif own or defining:
+            found = {*own[-1:], *defining}
+        else:
+            is_replaced = index not in self.present
+            found = set([p for p in binding if p in near] or binding[-1:] or near[:is_replaced])
+        # A duplicated cell is shown once.
+        return list({placed.cell.source: placed for placed in code if placed in found}.values())
 
     def _text_for(self, index: int) -> list[Placed]:
         return [
@@ -203,6 +206,10 @@ class Alignment:
         cells = self.outline.cells
         given = "" if placed.origin is None else squeezed(cells[placed.origin].released)
         return "\n".join(x for x in placed.cell.source.splitlines() if squeezed(x) not in given)
+
+
+def _is_template(cell: Cell) -> bool:
+    return "YOUR CODE HERE" in cell.source or "YOUR ANSWER HERE" in cell.source
 
 
 def _trees(code: tuple[Statement, ...]) -> list[str]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from labkit.notebook.alignment import Alignment, Placed
-from labkit.notebook.outline import Outline, Role
+from labkit.notebook.outline import Outline, OutlineCell, Role
 from labkit.notebook.statements import ANY_NAME, Dependencies, Statement, free_names, statements
 
 
@@ -91,6 +91,11 @@ def _runs(alignment: Alignment, inherited: Container[str]) -> tuple[list[Run], d
     """Return every code cell in order, and for each test the position of the one before it."""
     outline = alignment.outline
     by_slot: dict[int, list[Run]] = {}
+    for placed in alignment.displaced:
+        source = (
+            placed.cell.source if placed.origin is None else outline.cells[placed.origin].released
+        )
+        by_slot.setdefault(placed.slot, []).append(Run(source, placed.slot, optional=True))
     for placed in alignment.code:
         by_slot.setdefault(placed.slot, []).append(_students(placed, alignment, inherited))
     edited = {placed.origin for placed in alignment.code if placed.origin == placed.slot}
@@ -106,10 +111,17 @@ def _runs(alignment: Alignment, inherited: Container[str]) -> tuple[list[Run], d
         if cell.role is Role.TEST:
             natural[index] = len(runs) - 1
         if cell.cell_type == "code" and (cell.is_locked or index not in edited):
-            stubs = frozenset(n for n, s in enumerate(statements(cell.released)) if s.is_stub)
-            runs.append(Run(cell.released, index, stubs, optional=cell.role is not Role.GIVEN))
+            runs.append(_labs(cell, index, runs))
         runs += by_slot.get(index, [])
     return runs, natural
+
+
+def _labs(cell: OutlineCell, index: int, above: list[Run]) -> Run:
+    """An answer's blank template must not undo what the student has done above it."""
+    taken = {name for run in above if cell.is_solution and run.placed for name in run.binds}
+    code = enumerate(statements(cell.released))
+    skip = frozenset(number for number, s in code if s.is_stub or s.binds & taken)
+    return Run(cell.released, index, skip, optional=cell.role is not Role.GIVEN)
 
 
 def _students(placed: Placed, alignment: Alignment, inherited: Container[str]) -> Run:

@@ -16,8 +16,9 @@ class Release:
 
     assignment: str
     outlines: list[Outline]
-    given: list[str]
+    given: dict[str, int]  # and their checksums
     cell_seconds: float
+    notebook_mb: int
     libraries: dict[str, str]  # the grader's versions
 
     def dumps(self) -> str:

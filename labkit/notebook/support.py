@@ -27,7 +27,9 @@ def used_files(folder: StudentFolder) -> list[str]:
 
 def is_named_in(name: str, text: str) -> bool:
     path = _first_name(PurePosixPath(name))
-    if path.name in text or PurePosixPath(name).name in text:
+    spellings = {path.name, PurePosixPath(name).name}
+    # labels.csv is not named by train_labels.csv.
+    if any(x in text and re.search(rf"(?<![\w-]){re.escape(x)}(?!\w)", text) for x in spellings):
         return True
     # A module may be imported by its own name, or through its package's.
     words = "|".join(map(re.escape, [path.stem, *path.parts[-2:-1]]))

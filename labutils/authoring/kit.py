@@ -1,7 +1,7 @@
 """What an assignment that uses labkit needs beside its notebooks."""
 
 import runpy
-from collections.abc import Iterable
+import zlib
 from importlib import metadata
 from pathlib import Path
 
@@ -23,12 +23,13 @@ _INTERFACE = ("jupyterlab>=4", "ipywidgets>=7.7")
 _PINNED = ("matplotlib", "numpy", "scipy")
 
 
-def kit(assignment: Assignment, masters: dict[str, list[Master]], given: Iterable[str]) -> Files:
+def kit(assignment: Assignment, masters: dict[str, list[Master]], given: Files) -> Files:
     """`masters` is by assignment: a later week's kit stands alone, so it has the earlier too."""
     exercises = EXERCISES | {exercise.name: exercise for exercise in _own_exercises(assignment)}
     libraries = {name: metadata.version(name) for name in _PINNED}
     requirements = [*_INTERFACE, *(f"{name}=={version}" for name, version in libraries.items())]
-    seconds = read_limits(assignment).cell_seconds
+    limits = read_limits(assignment)
+    checksums = {name: zlib.crc32(data) for name, data in given.items()}
     files = files_in(Path(labkit.__path__[0]), "labkit/")
     for name, own in masters.items():
         taught = [function for m in own for function in m.by_function if function in exercises]
@@ -36,7 +37,9 @@ def kit(assignment: Assignment, masters: dict[str, list[Master]], given: Iterabl
             public = cases.dumps([exercises[function].public_key() for function in taught])
         except ValueError as error:
             raise LabError(str(error)) from error
-        described = release.Release(name, list(own), sorted(given), seconds, libraries)
+        described = release.Release(
+            name, list(own), checksums, limits.cell_seconds, limits.notebook_mb, libraries
+        )
         files[f"labkit/{location.RELEASED}/{name}{cases.ENDING}"] = public.encode()
         files[f"labkit/{location.RELEASED}/{name}{release.ENDING}"] = described.dumps().encode()
     return files | {

@@ -29,16 +29,23 @@ class GivenFiles:
 
 def given_files(assignment: Assignment, masters: list[Master]) -> GivenFiles:
     own = cells_in(assignment.source)
-    secrets = Secrets([*own, *(c for s in assignment.siblings() for c in cells_in(s.source))])
+    every = [*own, *(cell for other in assignment.siblings() for cell in cells_in(other.source))]
+    secrets = Secrets(every)
     shown = _joined(divide(cell)[0] for cell in own)
     code = _joined(divide(cell)[0] for cell in own if cell.cell_type == "code")
     solved = _joined(divide(cell)[1].get("SOLUTION", "") for cell in own if cell.statements)
-    tests = _joined(divide(cell)[1].get("HIDDEN TESTS", "") for cell in own)
+    own_tests, tests = (
+        _joined(divide(cell)[1].get("HIDDEN TESTS", "") for cell in cells) for cells in (own, every)
+    )
+    candidates = _candidates(assignment, masters, "data/" in shown + solved + own_tests)
+    for name, path in candidates.items():
+        if name.endswith(".py") and is_named_in(name, code + solved):
+            code += path.read_text(encoding="utf-8", errors="replace")
     # A file of somebody's answers defines the exercises' functions, in whatever words.
-    definitions = [letters(f"def {n}") for m in masters for n in m.by_function if len(n) > 7]
+    definitions = [letters(f"def {n}") for m in masters for n in m.by_function if len(n) > 3]
     allowed = assignment.config.Release.get("allow", [])
     found = GivenFiles()
-    for name, path in _candidates(assignment, masters, "data/" in shown + solved).items():
+    for name, path in candidates.items():
         data, is_needed = path.read_bytes(), is_named_in(name, code + solved)
         try:
             is_secret = secrets.found_in(name, data, [] if is_needed else definitions)
@@ -48,8 +55,9 @@ def given_files(assignment: Assignment, masters: list[Master]) -> GivenFiles:
             why = "" if is_named else "it cannot be searched for answers, and no notebook names it"
         if name in allowed:
             found.released[name] = data
-        elif is_named_in(name, tests) and not is_named_in(name, shown + solved):
-            found.for_grading[name], found.left_out[name] = data, "only hidden tests use it"
+        elif is_named_in(name, tests) and not is_named_in(name, shown + code + solved):
+            found.left_out[name] = "only hidden tests use it"
+            found.for_grading |= {name: data} if is_named_in(name, own_tests) else {}
         elif why and is_needed:
             found.for_grading[name] = data
             found.needed_but_secret.append(name)

@@ -69,7 +69,7 @@ class Secrets:
             letters(line)[:_ENOUGH]
             for _, hidden in divided
             for text in hidden.values()
-            for line in text.splitlines()
+            for line in [text, *text.splitlines()]
             if not line.lstrip().startswith(("import ", "from "))
         }
         self._lines = [*_MARKERS, *(x for x in lines if len(x) >= _TELLING and x not in public)]

@@ -153,3 +153,17 @@ def test_a_master_packs_no_hand_in_but_can_run_its_checks_and_tests(sums):
     said = run(sums.source, sys.executable, "-c", code).stdout
     assert "`quadruple` is right" in said and "\n1.0\n" in said and "This is a master" in said
     assert files_in(sums.source) == before
+
+
+def test_files_for_hidden_tests_and_short_solutions_are_told_from_their_neighbours(tmp_path):
+    homework = [
+        toy.given("load", "open('data/train_labels.csv')"),
+        toy.answer("mean", "def mean(v):", "return sum(v) / len(v)"),
+        toy.checked("test_mean", "", hidden="open('data/labels.csv')"),
+    ]
+    exam = [toy.checked("test_exam", "", hidden="open('data/exam_key.csv')")]
+    files = {f"data/{name}.csv": "1" for name in ("train_labels", "labels", "exam_key")}
+    files["source/a/mine.py"] = "def mean(v):\n    return sum(v) / len(v)"
+    course = toy.make_course(tmp_path, {"a": {"homework": homework}, "b": {"exam": exam}}, files)
+    assert set(student_files(course).beside) == {"data/train_labels.csv"}
+    assert set(Grader(course).spec.files) == {"data/train_labels.csv", "data/labels.csv"}

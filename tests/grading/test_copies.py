@@ -95,3 +95,11 @@ def test_a_linked_picture_reaches_the_marker(mark_sums, solved, link):
     assert cell["metadata"]["nbgrader"]["grade_id"] == "why"
     assert base64.b64decode(cell["attachments"]["figs/my plot.png"]["image/png"]) == PNG
     assert marked.items["why"].state is State.FOR_MARKER
+
+
+def test_published_solutions_in_a_submission_are_not_taken_for_work(mark_sums, built_sums, solved):
+    published = {"solutions/one.ipynb": solved.files()["one.ipynb"]}
+    solved["quadruple"] = WRONG
+    assert mark_sums(solved.files() | published).lost == {"quadruple": 2}
+    blank = toy.work_on(built_sums).files()
+    assert "published solutions" in mark_sums(blank | published).result.problems["one"]

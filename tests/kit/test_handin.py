@@ -223,3 +223,16 @@ def test_the_command_fails_when_it_writes_no_file(home):
         (home / name).unlink()
     done = hand_in(home, {})
     assert "Nothing to pack" in done.stdout and done.returncode == 1
+
+
+def test_a_notebook_in_a_subfolder_runs_beside_its_own_files(home, solved):
+    solved["double"] = "def double(x):\n    return int(open('k.txt').read()) * x"
+    files = {f"mine/{name}": data for name, data in solved.files().items()} | {"mine/k.txt": b"2"}
+    assert hand_in(home, files, "--strict").returncode == 0
+
+
+def test_a_changed_given_file_and_an_oversized_notebook_are_pointed_out(home, solved):
+    edit_release(home, given={"tools.py": 0}, notebook_mb=0)
+    done = hand_in(home, solved.files() | {"tools.py": b"# mine"}, "--strict")
+    assert "changed tools.py" in done.stdout and "one.ipynb is over 0 MB" in done.stdout
+    assert done.returncode == 1

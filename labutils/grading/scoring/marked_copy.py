@@ -71,8 +71,9 @@ def mark_copy(
 
     if places.inside:
         marked.inside = run(places.inside, inside=True, lend=False)
+    stopped = {test for test, attempt in marked.inside.items() if attempt.stopped}
     if places.outside or not places.inside:
-        marked.outside = run(places.outside, inside=False, lend=True)
+        marked.outside = run(places.outside - stopped, inside=False, lend=True)
     if _could_follow_through(marked):
         for test, attempt in run(places.inside, inside=True, lend=True).items():
             if attempt.score > marked.inside[test].score:

@@ -81,22 +81,25 @@ class NotebookRun:
     @cached_property
     def _to_pin(self) -> set[str]:
         """The lab's names that tests read, the student rebinds, and no answer is about."""
-        master = self._master
+        cells = self._master.cells
         rebound = {n for x in self._steps if isinstance(x, Run) and x.placed for n in x.binds}
-        read = {name for test in master.subjects for name in master.cells[test].reads}
-        for cell in master.cells:
-            if cell.is_solution or cell.role is Role.TEST:
-                rebound -= cell.binds
-            if cell.is_solution:
-                # The model answer may change it in place, where the student's binds it afresh.
-                rebound -= {name for s in cell.statements if not s.functions for name in s.reads}
-        return rebound & read
+        read = {name for test in self._master.subjects for name in cells[test].reads}
+        return (rebound & read).difference(
+            *(cell.binds for cell in cells if cell.is_solution or cell.role is Role.TEST)
+        )
+
+    def _pinned_for(self, test: int) -> dict[str, str]:
+        """An answer may be meant to change a variable that it reads, and the test to see that."""
+        used = {n for cell in self._master.cells[:test] if cell.is_solution for n in cell.reads}
+        return {name: alias for name, alias in self._pinned.items() if name not in used}
 
     def _test(self, step: Test, is_ours: bool, outside: OutsideTests | None) -> None:
         index, before = step.index, self.attempts.get(step.index)
         if before and before.passed:
             return
-        if is_ours:
+        # An endless loop costs its whole time limit at every try.
+        has_stopped = before and before.stopped and not step.is_last_try
+        if is_ours and not has_stopped:
             attempt = self._outside(outside, index) if outside else self._inside(index)
             self.attempts[index] = max(attempt, before or attempt, key=lambda each: each.merit)
         found = [a for a in (self.attempts.get(index), self._known.get(index)) if a]
@@ -111,11 +114,11 @@ class NotebookRun:
             )
 
     def _inside(self, index: int) -> Attempt:
-        """A test may change what it finds, so it has one try: another would not be fair."""
+        """A test may change what it finds, so it is not tried with several loans in one run."""
         lendable = self._follow_through.lendable(index) if self._lend else {}
         wrong = {name for name, settled in lendable.items() if not settled.is_right}
         loan = self._follow_through.loan(lendable, wrong)
-        return attempt_inside(self._remote, self._master, index, loan, self._pinned)
+        return attempt_inside(self._remote, self._master, index, loan, self._pinned_for(index))
 
     def _outside(self, outside: OutsideTests, index: int) -> Attempt:
         """Charge a mistake once: try right earlier functions, and the student's own."""
@@ -129,7 +132,7 @@ class NotebookRun:
         def attempt(replaced: set[str]) -> Attempt:
             if (key := frozenset(replaced)) not in tried:
                 loan = self._follow_through.loan(lendable, replaced)
-                tried[key] = outside.attempt(index, loan, self._pinned)
+                tried[key] = outside.attempt(index, loan, self._pinned_for(index))
             return tried[key]
 
         # The best try counts, so their order changes nothing but the time taken.
@@ -142,7 +145,10 @@ class NotebookRun:
         # This answer may make up for the mistake in an earlier one.
         if not best.passed and best.borrowed and (used & wrong) - useless:
             best = max(best, attempt(useless), key=lambda each: each.score)
-        is_doubtful = best.is_doubtful or self._cells_borrowed
+        # A seed that the test sets does not cross the pipe.
+        code = self.dependencies.of(self._master.cells[index].reads) if index in self._known else []
+        is_random = any("random" in statement.tree for statement in code)
+        is_doubtful = best.is_doubtful or self._cells_borrowed or is_random
         borrowed = (best.borrowed | (used if best.borrowed else set())) & best.replaced & wrong
         return replace(best, borrowed=frozenset(borrowed), is_doubtful=is_doubtful)
 

@@ -1,9 +1,10 @@
 """What a student handed in: whether each notebook can be marked, and the files to run it beside."""
 
 import contextlib
+import re
 from pathlib import Path, PurePosixPath
 
-from labkit.notebook.copies import Copy, StudentFolder
+from labkit.notebook.copies import SOLUTIONS, Copy, StudentFolder
 from labkit.notebook.files import Unreadable, list_files, named_like_a_notebook, read_file
 from labkit.notebook.support import beside, used_files
 from labutils.files import Files
@@ -13,6 +14,7 @@ from labutils.grading.spec import GradingSpec
 
 # Files that come with the lab, or that nbgrader and `reglab collect` add.
 _EXPECTED = {"README.md", "requirements.txt", "timestamp.txt", "submission_secret.txt"}
+_OURS = re.compile(r"(?:^|/)labutils(?:/|\.py$)")
 _DATA = {".csv", ".npy", ".npz"}
 
 
@@ -23,14 +25,17 @@ class HandedIn:
         notebooks = sum(named_like_a_notebook(path.name) for path in paths)
         self._is_overfull = len(paths) > MAX_FILES or notebooks > MAX_NOTEBOOKS
         outlines, limit = [*spec.earlier, *spec.masters], spec.limits.notebook_mb * MB
-        self.folder = StudentFolder(root, [] if self._is_overfull else paths, outlines, limit)
+        paths = [] if self._is_overfull else paths
+        aside = [path for path in paths if SOLUTIONS in path.relative_to(root).parts[:-1]]
+        self.folder = StudentFolder(root, [p for p in paths if p not in aside], outlines, limit)
+        self._aside = StudentFolder(root, aside, outlines, limit)
         self._used = used_files(self.folder)
         given = {PurePosixPath(name).name for name in spec.files}
         self._strays = [
             name
             for name in self.folder.others
             if name not in self._used and (path := PurePosixPath(name)).name not in given
-            if path.suffix.lower() not in _DATA and path.stem != "labutils"
+            if path.suffix.lower() not in _DATA and not _OURS.search(name)
             if name not in self.folder.strangers or self._code_in(name)
         ]
 
@@ -50,6 +55,9 @@ class HandedIn:
                 return f"{name} {why}"
         if has_work:
             return ""
+        for copy in self._aside.copies(master.name):
+            if copy.alignment.attempted and not copy.alignment.guest:
+                return f"the only work is {copy.name}, which may be the published solutions"
         if suspects := [name for name in self._strays if self._may_hold(name, master)]:
             reasons = map(self._why_stray, suspects[:3])
             return f"no copy with work in it was found; {'; '.join(reasons)}"
@@ -60,7 +68,7 @@ class HandedIn:
         """Return the student's other files, those that their cells name first, within the limit."""
         room, found = self._spec.limits.disk_mb * MB // 2, {}
         names = [
-            n for n in dict.fromkeys([*self._used, *self.folder.others]) if "labutils" not in n
+            n for n in dict.fromkeys([*self._used, *self.folder.others]) if not _OURS.search(n)
         ]
         for place, name in list(beside(self.folder, copy, names).items())[: MAX_FILES // 2]:
             with contextlib.suppress(Unreadable):
