@@ -1,4 +1,4 @@
-"""Take a sample class from a download to a filled gradebook, and time the commands as it grows."""
+"""Time every command for a class and for one ten times its size, and check every mark."""
 
 import argparse
 import tempfile
@@ -10,20 +10,21 @@ from pathlib import Path
 import trial
 from labutils.assignment import Assignment
 from labutils.course.folder import init_course
-from labutils.files import digest, files_in
+from labutils.files import STARTER, digest, files_in
 from labutils.grading.execution.workers import Workers
 from labutils.grading.grader import Grader
 from labutils.grading.master_reader import read_masters
 from labutils.grading.results import Result
 from labutils.grading.scoring.submission_grader import SubmissionGrader
 from labutils.sample.marker import mark_written_answers
-from running import compile_bytecode, timed
+from running import Timing, compile_bytecode, saved_outputs, timed
 
-COMMANDS = (
-    "collect download.zip",
+AFTER_MARKING = (
+    "grade",
     "report",
     "export",
     "export --into sheet.csv --output filled.csv",
+    "return --output feedback.zip",
 )
 DISTINCT = 30
 Outcome = Result | Exception
@@ -41,50 +42,41 @@ class Remembering(Workers):
             yield folder, results[key]
 
 
-def week(assignment: Assignment, system: str, people: list[trial.Person], repeats: bool) -> None:
+def week(assignment: Assignment, people: list[trial.Person]) -> dict[str, Timing]:
     root, uploads = assignment.root, [person.upload for person in people]
-    write_zip, write_sheet = trial.SYSTEMS[system]
+    write_zip, write_sheet = trial.SYSTEMS["canvas"]
     write_zip(root / "download.zip", uploads)
     write_sheet(root / "sheet.csv", uploads, 100)
-    timings = [timed(root, "reglab", *COMMANDS[0].split())]
-    if repeats:
-        with Grader(assignment) as grader:
-            grader.workers = Remembering(
-                partial(SubmissionGrader, grader.spec, grader.require_confinement()), 1
-            )
-            list(grader.grade(assignment.submitters()))
-    else:
-        timed(root, "reglab", "grade")
+    timings = {"collect": timed(root, "reglab", "collect", "download.zip")}
+    with Grader(assignment) as grader:
+        job = partial(SubmissionGrader, grader.spec, grader.require_confinement())
+        grader.workers = Remembering(job, 1)
+        list(grader.grade(assignment.submitters()))
     mark_written_answers(assignment)
-    timings += [timed(root, "reglab", *command.split()) for command in COMMANDS[1:]]
+    timings |= {command: timed(root, "reglab", *command.split()) for command in AFTER_MARKING}
     found = trial.marks_in(root / "filled.csv")
-    wrong = {p.upload.name: (found.get(p.upload.name), p.mark) for p in people}
-    wrong = {name: marks for name, marks in wrong.items() if marks[0] != marks[1]}
-    cells = "".join(f"{t.seconds:7.1f} s {t.main_mb:4.0f} MB" for t in timings)
-    print(f"{system:8}{len(people):6}{cells}{len(people) - len(wrong):8}", flush=True)
-    if wrong:
+    marks = {p.upload.name: (found.get(p.upload.name), p.mark) for p in people}
+    if wrong := {name: pair for name, pair in marks.items() if pair[0] != pair[1]}:
         raise SystemExit(f"Wrong marks, as (found, expected): {wrong}")
+    return timings
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=300)
-    parser.add_argument("--large", type=int, default=3000, help="0 to leave the large class out")
-    options = parser.parse_args()
+    parser.add_argument("--students", type=int, default=100)
+    size = parser.parse_args().students
     compile_bytecode()
-    print(f"{'students':>14}{'collect':>17}{'report':>17}{'export':>17}{'--into':>17}   right")
+    people = trial.people(read_masters(STARTER / "source/regression"), size, 10, saved_outputs)
+    copies = [
+        replace(p, upload=replace(p.upload, name=f"Sample Copy {n}", lms_id=str(1000 + n)))
+        for n in range(10 * size)
+        for p in [people[n % min(DISTINCT, size)]]
+    ]
     with tempfile.TemporaryDirectory() as scratch:
-        for system in trial.SYSTEMS:
-            assignment = init_course(Path(scratch, system))
-            people = trial.people(read_masters(assignment.source), options.students, 10)
-            week(assignment, system, people, repeats=False)
-        if options.large:
-            copies = [
-                replace(p, upload=replace(p.upload, name=f"Sample Copy {n}", lms_id=str(1000 + n)))
-                for n in range(options.large)
-                for p in [people[n % min(DISTINCT, len(people))]]
-            ]
-            week(init_course(Path(scratch, "large")), "canvas", copies, repeats=True)
+        small, large = (week(init_course(Path(scratch, str(len(c)))), c) for c in (people, copies))
+    print(f"{size:>60} students {10 * size:>7} students; every mark is right")
+    for command, pair in ((name, (small[name], large[name])) for name in small):
+        print(f"{command:52}", *(f"{t.seconds:6.1f} s {t.main_mb:4.0f} MB" for t in pair))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """What the benchmarks share: a fresh course, and timing a command as a user would run it."""
 
 import compileall
+import json
 import os
 import subprocess
 import sysconfig
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import nbformat
@@ -16,6 +18,8 @@ import labsandbox
 import labutils
 from labutils.assignment import Assignment
 from labutils.course.folder import init_course
+from labutils.files import STARTER
+from labutils.sample.students import Notebook
 
 # Both sides get bytecode, as they would after an ordinary installation.
 ENVIRONMENT = {
@@ -51,6 +55,21 @@ def lab_without_demonstrations(folder: Path) -> Assignment:
         notebook.cells = [c for c in notebook.cells if "demo" not in c.metadata.get("tags", [])]
         nbformat.write(notebook, path)
     return assignment
+
+
+def saved_outputs(notebooks: dict[str, Notebook]) -> dict[str, Notebook]:
+    """Give notebooks the demonstrations' figures, as a student's have once they are run."""
+    for name, notebook in notebooks.items():
+        for cell in notebook["cells"]:
+            if "demo" in cell["metadata"].get("tags", []) and "progress" not in cell["source"]:
+                cell["outputs"] = _solved_outputs(name)[cell["id"]]
+    return notebooks
+
+
+@cache
+def _solved_outputs(name: str) -> dict[str, list[object]]:
+    cells = json.loads((STARTER / "solutions/regression" / name).read_bytes())["cells"]
+    return {cell["id"]: cell.get("outputs", []) for cell in cells}
 
 
 def timed(folder: Path, *command: str, one_core: bool = False) -> Timing:

@@ -1,6 +1,7 @@
 """A sample class whose right marks are known in advance, to try the whole path against."""
 
 import csv
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import cycle
@@ -10,6 +11,7 @@ from labutils.exercises.definition import define
 from labutils.exercises.marking import mark
 from labutils.grading.master import Master, Role
 from labutils.sample import downloads, mangling
+from labutils.sample.mangling import Notebooks
 from labutils.sample.students import Sample, as_files, sample_class
 
 SYSTEMS = {
@@ -26,13 +28,18 @@ class Person:
     mark: float | None
 
 
-def people(masters: list[Master], size: int, mangled_every: int) -> list[Person]:
+def people(
+    masters: list[Master],
+    size: int,
+    mangled_every: int,
+    run: Callable[[Notebooks], Notebooks] = dict,
+) -> list[Person]:
     manglings = cycle([*mangling.HARMLESS, mangling.truncated])
     found = []
     for number, student in enumerate(sample_class(size), 1):
         save = as_files if number % mangled_every else next(manglings)
         upload = downloads.Upload(
-            student.name, str(1000 + number), save(student.notebooks(masters))
+            student.name, str(1000 + number), save(run(student.notebooks(masters)))
         )
         found.append(
             Person(upload, None if save is mangling.truncated else _mark(student, masters))

@@ -16,7 +16,7 @@ import pytest
 from nbclient import NotebookClient
 
 import edits
-from classroom import run
+from classroom import new_cell, run
 from labutils.files import write_all
 from labutils.grading.master import Role
 
@@ -27,14 +27,16 @@ FIRST_SEED, SEEDS = (
 
 def run_all(folder, content):
     """Run a notebook as Jupyter does, keep its outputs, and return the notes that it showed."""
-    notebook = nbformat.from_dict(json.loads(json.dumps(content)))
+    # A student who has added code below `progress()` would run that once more.
+    cells = [*content["cells"], new_cell("progress()")]
+    notebook = nbformat.from_dict(json.loads(json.dumps(content | {"cells": cells})))
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
     # This leaves the hand-in cell idle: it is run below, once the notebook has been saved.
     environment = os.environ | {"NBGRADER_EXECUTION": "test", "OPENBLAS_NUM_THREADS": "1"}
     client = NotebookClient(notebook, timeout=600, allow_errors=True, store_widget_state=False)
     client.execute(cwd=str(folder), env=environment)
-    for saved, cell in zip(content["cells"], notebook.cells, strict=True):
+    for saved, cell in zip(content["cells"], notebook.cells, strict=False):
         if cell.cell_type == "code":
             saved["outputs"] = cell.outputs
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
