@@ -11,6 +11,7 @@ import json
 import linecache
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,10 @@ import numpy as np
 from scipy import optimize, stats
 
 import labutils
-from labkit.checking.judging import Verdict, judge
+from labkit.checking.judging import Verdict
+from labkit.checking.trials import Function
+from labutils.exercises.definition import Exercise
+from labutils.exercises.marking import on_public
 from labutils.exercises.regression import answers
 from labutils.exercises.regression.catalogue import EXERCISES
 
@@ -39,8 +43,15 @@ def diagnose(answer: dict[str, Any]) -> tuple[Verdict, Verdict]:
     """Return the self-check's verdict and the grader's."""
     exercise = EXERCISES[answer["exercise"]]
     function = defined(exercise.name, answer["source"])
-    public = judge(function, exercise.bare_public_key, exercise.public_signatures)
-    return public, labutils.mark(exercise, function, 1).verdict
+    return on_public(exercise, function), as_graded(exercise, function)
+
+
+def as_graded(exercise: Exercise, function: Function) -> Verdict:
+    """Return the hidden cases' credit, with the public cases' cause if they fail too."""
+    hidden = labutils.mark(exercise, function, 1).verdict
+    if hidden.state == "wrong" and (public := on_public(exercise, function)).fraction < 1:
+        return replace(public, fraction=hidden.fraction)
+    return hidden
 
 
 def report(path: Path, show: bool) -> None:

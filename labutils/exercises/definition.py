@@ -94,11 +94,6 @@ class Exercise:
     def public_signatures(self) -> Signatures:
         return Signatures(self, self.bare_public_key)
 
-    @cached_property
-    def hidden_signatures(self) -> Signatures:
-        """Only the listed mistakes: `mark` looks for the others on the public cases."""
-        return Signatures(self, self.hidden_key, listed_only=True)
-
     def _cases(self, seed: int) -> list[Case]:
         first, *rest = self.cases(np.random.default_rng([seed, *self.name.encode()]))
         # Awkward cases are judged against plain ones, so there must be one.

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 class Signatures:
     """Each list is worked out when it is first needed: most wrong answers need only the first."""
 
-    def __init__(self, exercise: "Exercise", key: Key, listed_only: bool = False) -> None:
-        self._exercise, self._key, self._listed_only = exercise, key, listed_only
+    def __init__(self, exercise: "Exercise", key: Key) -> None:
+        self._exercise, self._key = exercise, key
 
     @cached_property
     def mistakes(self) -> list[Signature]:
@@ -46,7 +46,7 @@ class Signatures:
         plain = [index for index, case in enumerate(self._key.cases) if not case.awkward]
         taken = [self._key.expected, *(mistake.results for mistake in self.mistakes)]
         found, seen = [], set()
-        for name, hint, candidate, of in () if self._listed_only else self._candidates():
+        for name, hint, candidate, of in self._candidates():
             wrong = _remembering(candidate)
             runs = self._telling_runs(wrong, plain)
             digests = tuple(f"{Sketch.digest_of(p):.8g}" for r in runs.values() for p in r.parts)

@@ -58,7 +58,7 @@ def diagnosed(source):
     function = hints.defined(name, source)
     exercise = EXERCISES[name]
     public = judge(function, exercise.bare_public_key, exercise.public_signatures)
-    hidden = labutils.mark(name, across_the_pipe(function, source), 1).verdict
+    hidden = hints.as_graded(exercise, across_the_pipe(function, source))
     assert (hidden.fraction, hidden.hint) == (public.fraction, public.hint)
     return public
 
@@ -234,7 +234,7 @@ def decay_cases(rng):
 def test_an_instructors_exercise_with_no_listed_mistakes_gets_hints_too(wrong, mistake):
     exercise = Exercise(decay, "week-1", decay_cases, "It falls from 1.")
     (key,) = cases.loads(cases.dumps([exercise.public_key()])).values()
-    assert judge(wrong, key).mistake == labutils.mark(exercise, wrong, 1).verdict.mistake == mistake
+    assert judge(wrong, key).mistake == hints.as_graded(exercise, wrong).mistake == mistake
 
 
 @pytest.mark.parametrize("name", EXERCISES)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import optimize
 
+import hints
 import labutils
 from labkit.checking import cases, trials
 from labkit.checking.judging import judge
@@ -25,7 +26,7 @@ def public():
 
 @pytest.fixture
 def both(public):
-    return lambda name, fn: (judge(fn, public[name]), labutils.mark(name, fn, 1).verdict)
+    return lambda name, fn: (judge(fn, public[name]), hints.as_graded(EXERCISES[name], fn))
 
 
 def in_style(style):

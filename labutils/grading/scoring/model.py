@@ -1,17 +1,20 @@
 """The model answers: as a submission, and as functions to lend for follow-through."""
 
 import contextlib
+import copy
 import hashlib
 import io
 import pickle
 import time
 from collections.abc import Callable, Iterable
+from types import FunctionType
 from typing import Any
 
 from labkit.notebook.alignment import Alignment
 from labkit.notebook.cells import Cell
 from labkit.notebook.statements import Dependencies, Statement
 from labkit.notebook.workspace import Workspace
+from labsandbox.wire import is_plain
 from labutils.grading.master import Master, Role
 
 # In seconds: far longer than a call takes to cross the pipe.
@@ -44,25 +47,39 @@ class ModelFunctions:
             code = [s for c in cells if c.role not in (Role.TEST, Role.DEMO) for s in c.statements]
             workspace = Workspace({"__name__": "__model__"})
             run_quietly(Dependencies(code).of([name]), workspace)
-            self._made[notebook, index, name] = _remembering(workspace.namespace[name])
+            for answer in {n for cell in cells if cell.is_solution for n in cell.functions}:
+                if isinstance(function := workspace.namespace.get(answer), FunctionType):
+                    workspace.namespace[answer] = _remembering(function)
+            self._made[notebook, index, name] = workspace.namespace[name]
         return self._made[notebook, index, name]
 
 
 def _remembering(function: Callable[..., Any]) -> Callable[..., Any]:
     """Every student's answer passes on the same hidden inputs, so a slow call is made only once."""
-    results: dict[bytes, Any] = {}
+    results: dict[bytes | None, Any] = {}
+
+    is_slow = False
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        key = hashlib.blake2b(pickle.dumps((args, kwargs))).digest()
+        nonlocal is_slow
+        key = _plain_digest((args, kwargs)) if is_slow else None
         if key in results:
-            return results[key]
+            return copy.deepcopy(results[key])
         start, result = time.process_time(), function(*args, **kwargs)
         is_slow = time.process_time() - start > SLOW_CALL
-        if is_slow and len(results) < _MOST_REMEMBERED and len(pickle.dumps(result)) < 10_000:
-            results[key] = result
+        if key and len(results) < _MOST_REMEMBERED and _is_small(result):
+            results[key] = copy.deepcopy(result)
         return result
 
     return call
+
+
+def _plain_digest(arguments: Any) -> bytes | None:
+    return hashlib.blake2b(pickle.dumps(arguments)).digest() if is_plain(arguments) else None
+
+
+def _is_small(result: Any) -> bool:
+    return is_plain(result) and len(pickle.dumps(result)) < 10_000
 
 
 def run_quietly(code: Iterable[Statement], workspace: Workspace) -> None:

@@ -9,7 +9,6 @@ import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from labkit.checking.judging import judge
 from labkit.notebook.statements import Dependencies, Statement, free_names, syntax_error
 from labkit.notebook.workspace import Workspace
 from labutils.grading.execution.remote import Loan, OutOfTime, Remote, StandIn
@@ -74,6 +73,8 @@ class OutsideTests:
 
     def attempt_publicly(self, exercise: "Exercise", loan: Loan) -> Attempt:
         """Do as `check` does. No test's cell runs, since any line of it may hold a hidden input."""
+        from labutils.exercises.marking import on_public
+
         remote = self._remote
         with (
             contextlib.suppress(Stopped, NameError),
@@ -81,7 +82,7 @@ class OutsideTests:
         ):
             if isinstance(function := remote.fetch(exercise.name), StandIn):
                 function.source = self._sources.get(exercise.name, "")
-                verdict = judge(function, exercise.bare_public_key, exercise.public_signatures)
+                verdict = on_public(exercise, function)
                 return Attempt(verdict.fraction, verdict.fraction == 1, verdict)
         return Attempt(0, False)
 
