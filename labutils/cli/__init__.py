@@ -4,7 +4,6 @@ A command imports its work when it runs, since nbgrader takes seconds to load an
 none of it.
 """
 
-import pkgutil
 import sys
 from importlib import import_module, metadata
 from typing import Annotated
@@ -13,10 +12,11 @@ import typer
 
 from labutils.errors import LabError
 
+_COMMANDS = "demo init build start collect grade mark report explain export return_ gradescope"
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for found in pkgutil.iter_modules(__path__):
-    if command := getattr(import_module(f"{__name__}.{found.name}"), "command", None):
-        app.command(found.name.rstrip("_"))(command)
+for module in _COMMANDS.split():
+    app.command(module.rstrip("_"))(import_module(f"{__name__}.{module}").command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -11,6 +11,7 @@ from labutils.assignment import Assignment
 from labutils.errors import LabError
 from labutils.files import write_whole
 from labutils.grading.execution.confinement import prepare_image
+from labutils.grading.execution.watchdog import CRASHED
 from labutils.grading.execution.workers import Workers
 from labutils.grading.grader import Grader
 from labutils.grading.results import Result
@@ -20,6 +21,7 @@ from labutils.lms.gradescope.results import Json, not_graded, results
 
 _STUDENT = "upload"
 _BROKEN = "The autograder is not working. Your work is not at fault: please tell your instructor."
+_CRASHED = "an answer ended Python, perhaps because the container ran out of memory"
 _EMPTY = "Your work could not be graded: the upload holds no notebook. Please upload it again."
 
 
@@ -47,6 +49,9 @@ def run(assignment: Assignment, root: Path) -> None:
     except LabError:
         write(not_graded(_BROKEN))
         raise
+    # The system ends a process without a word when the container's memory runs out.
+    crashed = {item.notebook for item in hidden.items if CRASHED in item.error}
+    hidden.problems |= dict.fromkeys(crashed - hidden.problems.keys(), _CRASHED)
     write(results(hidden))
     for name, cause in hidden.problems.items():
         print(f"Needs attention: {name}: {cause}")
