@@ -75,7 +75,7 @@ def refreshed(assignment: Assignment, grades: Iterable[StudentGrade]) -> Iterato
 
 
 def _render(name: str, grade: StudentGrade, pictures: dict[str, Attachments], stamp: str) -> str:
-    right = {line.item.name for line in grade.lines if line.is_full}
+    right = _answers(grade.lines) - _answers(line for line in grade.lines if not line.is_full)
     notebooks: dict[str, list[_Section]] = {}
     for line in grade.lines:
         section = _section(line, pictures[line.item.key], right)
@@ -94,6 +94,10 @@ def _render(name: str, grade: StudentGrade, pictures: dict[str, Attachments], st
         unreadable=unreadable,
         stamp=stamp,
     )
+
+
+def _answers(lines: Iterable[QuestionMark]) -> set[str]:
+    return {name for line in lines for name in (line.item.name, *line.item.answer_cells)}
 
 
 def _section(line: QuestionMark, pictures: Attachments, right: set[str]) -> _Section:

@@ -70,7 +70,10 @@ class StudentGrade:
 
     @property
     def is_untouched(self) -> bool:
-        return bool(self.lines) and all(line.item.state is State.BLANK for line in self.lines)
+        """A task waits for a marker, and a weak test may pass, even where nothing was written."""
+        items = [line.item for line in self.lines]
+        written = any(item.answer and item.state is not State.BLANK for item in items)
+        return bool(items) and not written and not self.problems
 
     @property
     def waiting(self) -> int:

@@ -49,6 +49,16 @@ def test_what_the_notebook_gave_is_nobodys_own(lab):
     assert find_copying([], lab) == []
 
 
+def test_a_course_with_no_code_or_no_words_can_be_searched(tmp_path):
+    for name, cell in {
+        "essay": toy.written("why", "So."),
+        "code": toy.answer("x", "x = 1"),
+    }.items():
+        masters = read_masters(toy.make_course(tmp_path / name, {name: {"one": [cell]}}).source)
+        assert find_copying([by("a", ""), by("b", "1", True)], masters) == []
+        assert len(find_copying([by("a", PROSE[0]), by("b", PROSE[0])], masters)) == 1
+
+
 def test_passages_are_marked_whatever_their_order_case_or_wrapping(lab):
     first, *rest = PROSE[0].split(". ")
     copy = f"My own start.\r\n{'. '.join(rest).upper()}\n\n{first}."

@@ -53,6 +53,7 @@ def _shared_words(index: RunIndex) -> Iterator[Match]:
     holders = index.holders(*_PEERS)[index.runs]
     common = holders > min(3 + _class_size(index) // 25, 30)
     authors = [text.author for text in index.texts]
+    fewest = _ENOUGH_WORDS * min(_caution(index, below=30), 1.75)
     for ordinary, wanted, sources in [
         (given, in_model, ("model",)),
         (given | in_model | common, holders > 1, _PEERS),
@@ -63,7 +64,9 @@ def _shared_words(index: RunIndex) -> Iterator[Match]:
             counts = [distinctive[index.place(text)].sum() for text in (own, other)]
             size = (in_common(index, own, other) & distinctive[index.place(own)]).sum()
             enough = np.clip(min(counts) / 3, _ENOUGH_WORDS, 2 * _ENOUGH_WORDS)
-            if sources != _PEERS:
+            if sources == _PEERS:
+                enough = max(enough, fewest)
+            else:
                 enough = np.clip(_MOST_OF_THE_MODEL * counts[1], _SHORTEST_MODEL_ANSWER, enough)
             if size >= enough:
                 yield Match(index, own, other, _TOKENS_TO_A_WORD * size)
@@ -91,8 +94,7 @@ def _shared_code(index: RunIndex) -> Iterator[Match]:
     given, in_model = (index.holders(kind)[index.runs] > 0 for kind in ("release", "model"))
     holders, size = index.holders(*_PEERS), _class_size(index)
     common = holders[index.runs] > min(2 + size // 30, 12)
-    # In a small class, that nobody else has a run says little.
-    enough = _ENOUGH_CODE * max(1, np.sqrt(100 / max(size, 1)))
+    enough = _ENOUGH_CODE * _caution(index, below=100)
     rare = index.touching(~index.covered(given | common))
     model = in_model & ~given
     shared = rare & ~in_model & (holders[index.runs] > 1)
@@ -131,6 +133,11 @@ def _candidates(
             own, other = rows[row], columns[column]
             if authors[other].kind != "classmate" or authors[own] < authors[other]:
                 yield own, other
+
+
+def _caution(index: RunIndex, below: int) -> float:
+    """In a small class, that nobody else has a run says little, so more of them are needed."""
+    return max(1, below / max(_class_size(index), 1)) ** 0.5
 
 
 def _class_size(index: RunIndex) -> int:
