@@ -121,7 +121,9 @@ def _lacking(index: int, attempt: Attempt, marked: MarkedCopy) -> str:
     if attempt.verdict and not attempt.failure:
         causes = []  # it ran to its end without them
     for cause in filter(None, [attempt.failure, *causes]):
-        if cause.kind in _NO_MODULE and "labutils" not in cause.line + cause.message:
+        if "labutils" in cause.line + cause.message:
+            continue  # the model answers are on no student's machine
+        if cause.kind in _NO_MODULE:
             return f"`{cause.line or 'An import'}` needs a module that the grader does not have"
         if cause.kind == "PermissionError":
             return f"`{cause.line}` needs a program, a file or a network that marking shuts out"
