@@ -136,7 +136,8 @@ def _title(folder: StudentFolder, copy: Copy, copies: list[Copy]) -> str:
     title = f"{copy.name}, as saved on {saved:%d %b at %H:%M}"
     if copy.name != (filename := copy.alignment.outline.filename):
         title = f"{filename}, from {title}"
-    if others := [c.name for c in copies if c is not copy and c.alignment.attempted]:
+    rivals = [c for c in copies if c is not copy and not c.alignment.guest]
+    if others := [rival.name for rival in rivals if rival.alignment.attempted]:
         title += (
             f"\n  This copy's code counts: it does no worse than {', '.join(others)}."
             "\n  The marker sees the written answers of them all."
@@ -149,7 +150,10 @@ def _failures(rehearsal: Rehearsal) -> Iterator[str]:
         yield f"Not attempted: {', '.join(blank)}"
     for _, state, text in rehearsal.findings:
         if state == "waiting":
-            yield f"{text.splitlines()[0]} Marking will try it with a right version of that."
+            yield (
+                f"{text.splitlines()[0]} Marking will try it with a right version of that. "
+                "Mend that now, to learn whether this one has faults of its own."
+            )
         elif state in ("wrong", "slow"):
             yield text
     yield from rehearsal.remarks

@@ -143,5 +143,5 @@ def surface(
     ax: Axes, x: ArrayLike, y: ArrayLike, z: ArrayLike, levels: ArrayLike, label: str
 ) -> None:
     """Draw filled contours of z, whose rows follow y and whose columns follow x."""
-    picture = ax.contourf(x, y, z, levels=levels, cmap="cividis", extend="both")
+    picture = ax.contourf(x, y, z, levels=levels, cmap="cividis_r", extend="both")
     ax.figure.colorbar(picture, ax=ax, label=label)

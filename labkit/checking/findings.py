@@ -1,8 +1,10 @@
 """How one answer stands. `check`, `progress`, `reuse` and the hand-in all say it in these words."""
 
 import inspect
+import re
+import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 from types import FunctionType
@@ -10,7 +12,7 @@ from typing import Any, Literal
 
 from labkit import messages
 from labkit.checking import cases
-from labkit.checking.judging import judge
+from labkit.checking.judging import Verdict, judge
 from labkit.checking.trials import Function, global_names
 from labkit.notebook.release import release_of
 
@@ -33,6 +35,13 @@ class Finding:
     detail: str = ""
     fraction: float = 0.0
     blocker: "Finding | None" = None
+    written_in: str = ""
+
+    @property
+    def located(self) -> str:
+        key = cases.stored().get(self.name)
+        place = self.written_in or (key and key.notebook)
+        return f"`{self.name}` (in {place})" if place else f"`{self.name}`"
 
     @property
     def kind(self) -> messages.Kind:
@@ -40,7 +49,7 @@ class Finding:
 
     @property
     def headline(self) -> str:
-        other = f" {_located(self.blocker.name)}" if self.blocker else ""
+        other = f" {self.blocker.located}" if self.blocker else ""
         return f"`{self.name}` {_WORDS[self.state][1]}{other}."
 
     @property
@@ -54,13 +63,10 @@ class Finding:
             return self.blocker.as_obstacle
         if self.state == "not attempted":
             return (
-                f"This needs {_located(self.name)}, which is not attempted yet. "
+                f"This needs {self.located}, which is not attempted yet. "
                 "Write it, then run this again."
             )
-        return (
-            f"This uses {_located(self.name)}, which does not pass its own check yet. "
-            "Mend that first."
-        )
+        return f"This uses {self.located}, which does not pass its own check yet. Mend that first."
 
 
 def examine(name: str, function: Function | None) -> Finding:
@@ -73,19 +79,42 @@ def examine(name: str, function: Function | None) -> Finding:
         return _timed(key, verdict.message, time.perf_counter() - start)
     # An earlier mistake would make this function's own hint misleading.
     if verdict.state == "wrong" or verdict.waiting_for:
-        if blocker := first_obstacle(_exercises_used(name, function).items()):
+        obstacles = list(_obstacles(_exercises_used(name, function).items()))
+        if obstacles and not _fails_regardless(verdict, obstacles):
             # Marking lends a right version of the blocker, so this may yet earn everything.
-            return Finding(name, "waiting", blocker.as_obstacle, 1.0, blocker.blocker or blocker)
+            first = obstacles[0]
+            return Finding(name, "waiting", first.as_obstacle, 1.0, first.blocker or first)
         if verdict.waiting_for:
             where = f"It reaches `raise NotImplementedError()` in `{verdict.waiting_for}`."
             return Finding(name, "not attempted", where)
-    return Finding(name, verdict.state, verdict.message, verdict.fraction)
+    return Finding(name, verdict.state, verdict.message, verdict.fraction, None, _place(function))
 
 
 def first_obstacle(functions: Iterable[tuple[str, Function | None]]) -> Finding | None:
     """Return the first of these answers whose results cannot be relied on."""
+    return next(_obstacles(functions), None)
+
+
+def _obstacles(functions: Iterable[tuple[str, Function | None]]) -> Iterator[Finding]:
     found = (examine(name, function) for name, function in functions if name in cases.stored())
-    return next((finding for finding in found if finding.state not in ("right", "slow")), None)
+    return (finding for finding in found if finding.state not in ("right", "slow"))
+
+
+def _fails_regardless(verdict: Verdict, obstacles: list[Finding]) -> bool:
+    """No wrong value from an earlier answer can make a helper or a module go missing."""
+    return verdict.raised in ("NameError", "ImportError", "ModuleNotFoundError") and not any(
+        verdict.line in other.detail or f"'{other.name}'" in verdict.message for other in obstacles
+    )
+
+
+def _place(function: Function) -> str:
+    """A pasted copy can hide the answer that its own notebook holds."""
+    function = inspect.unwrap(function)
+    if not isinstance(function, FunctionType):
+        return ""
+    if saved := re.fullmatch(r"<(.+) \d+>", function.__code__.co_filename):
+        return saved[1]
+    return "this notebook" if function.__globals__ is vars(sys.modules["__main__"]) else ""
 
 
 def _timed(key: cases.Key, note: str, seconds: float) -> Finding:
@@ -99,11 +128,6 @@ def _timed(key: cases.Key, note: str, seconds: float) -> Finding:
     )
     is_in_time = seconds < release.cell_seconds
     return Finding(name, "right" if is_in_time else "slow", said, float(is_in_time))
-
-
-def _located(name: str) -> str:
-    key = cases.stored().get(name)
-    return f"`{name}` (in {key.notebook})" if key else f"`{name}`"
 
 
 def _exercises_used(name: str, function: Function) -> dict[str, Any]:

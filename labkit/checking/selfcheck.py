@@ -15,7 +15,10 @@ from labkit.notebook.copies import StudentFolder
 from labkit.notebook.outline import Outline
 from labkit.notebook.release import outlines
 
-_RUN_ALL = "Choose Run > Run All Cells, and Python will know your answers again."
+_RUN_ALL = (
+    "Choose Run > Run All Cells, and Python will know your answers again. It stops at the first "
+    "cell with an error, such as a half-typed line: mend that cell, and choose it again."
+)
 
 
 def check(function: Function) -> None:

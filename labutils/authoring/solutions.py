@@ -80,6 +80,7 @@ def _execute(name: str, notebook: nbformat.NotebookNode, folder: str, strict: bo
         startup_timeout=PATIENCE,
         allow_errors=not strict,
         record_timing=False,
+        coalesce_streams=True,
         extra_arguments=["--log-level=ERROR"],
     )
     env = os.environ | {mode.VARIABLE: mode.STILL, "OPENBLAS_NUM_THREADS": "1"}

@@ -14,6 +14,8 @@ from classroom import run
 from labkit import mode
 from labutils.files import write_all
 
+pytestmark = pytest.mark.slow
+
 ARCHIVE = "sums-hand-in.zip"
 ALL_RIGHT = "Every check passes"
 WRONG = "def double(x):\n    return 3 * x"
@@ -110,6 +112,29 @@ def test_an_earlier_mistake_is_not_blamed_on_later_answers(home, solved):
     assert re.findall(r"`(\w+)` is waiting for `double`", said) == ["quadruple", "octuple"]
     said = python(home, "-c", REUSE).stdout
     assert "Not right yet: `double`." in said and "Waiting for one of those: `quadruple`." in said
+
+
+def test_an_earlier_mistake_does_not_hide_a_missing_helper(home, solved):
+    solved["double"] = WRONG
+    solved["quadruple"] = "def quadruple(x): return tidy(double(double(x)))"
+    assert re.findall(r"`(\w+)` is not right", hand_in(home, solved).stdout) == [
+        "double",
+        "quadruple",
+    ]
+
+
+def test_an_earlier_answers_missing_helper_is_not_blamed_on_later_ones(home, solved):
+    solved["double"] = "def double(x): return tidy(2 * x)"
+    solved["quadruple"] = "def quadruple(x): return double(double(x))"
+    assert re.findall(r"`(\w+)` is not right", hand_in(home, solved).stdout) == ["double"]
+
+
+def test_a_wrong_paste_is_placed_where_it_was_pasted(home, solved):
+    solved.insert("octuple", WRONG, offset=0)
+    solved["octuple"] = "def octuple(x): return double(double(double(x)))"
+    said = hand_in(home, solved).stdout
+    assert "`octuple` is waiting for `double` (in two)" in said
+    assert "does no worse" not in said
 
 
 def test_broken_cells_and_blank_answers_are_named(home, solved):

@@ -213,7 +213,7 @@ RULES = (
     Rule(
         "undefined name", "is not defined",
         "Your function uses a name that does not exist. Check its spelling, and that any import "
-        "or helper it needs is in a cell that has been run.",
+        "or helper it needs is in a cell of this notebook that has been run.",
     ),
     Rule(
         "cannot reshape", "cannot reshape array",
