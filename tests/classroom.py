@@ -79,7 +79,7 @@ class Marked:
     @property
     def lost(self):
         """Map each exercise that did not get full marks to the points that it lost."""
-        assert not self.result.problems
+        assert not self.result.problems, self.result.problems
         automatic = [item for item in self.result.items if not item.manual]
         return {i.name: i.points - i.score for i in automatic if i.score != i.points}
 

@@ -17,6 +17,8 @@ from labutils.grading.master import Role
 from labutils.grading.master_reader import read_masters
 from labutils.reports.markup import to_html
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 KIT = {"labkit/__init__.py": b"", "labkit/mode.py": b""}
 PICTURE = {"image/png": base64.b64encode(b"pixels").decode()}

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import textwrap
 import zipfile
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from nbclient import NotebookClient
 from classroom import (
     FIRST,
     SECOND,
+    THIRD,
     Work,
     edit_source,
     exported,
@@ -157,3 +159,23 @@ def test_the_manuals_own_exercise_works(course):
     grade(course)
     assert [row["residuals"] for row in exported(course).values()] == ["2", "0"]
     assert "wrong way round" in feedback(course, "wrong")
+
+
+def test_the_manuals_recipe_for_ones_own_data_works(course):
+    manual = (ROOT / "docs/exercises.md").read_text(encoding="utf-8").split("## Your own data")[1]
+    line = textwrap.dedent(re.search(r"(?s)```python\n(.*?) *```", manual)[1])
+    speed = np.linspace(5, 30, 40)
+    distance = (1 + 0.3 * speed + np.random.default_rng(0).normal(0, 0.6, 40)) ** 2
+    table = np.column_stack([speed, distance])
+    np.savetxt(course.root / "data/my_stops.csv", table, delimiter=",", header="speed,distance")
+
+    def swap(cells):
+        (cell,) = (cell for cell in cells if cell["id"] == "stop-stopping-data")
+        cell["source"] = (
+            f"{cell['source'].partition('real =')[0]}{line}print(len(real.speed), 'own')"
+        )
+
+    edit_source(course, THIRD, swap)
+    build(course)
+    assert "40 own" in (course.solutions / f"{THIRD}.ipynb").read_text(encoding="utf-8")
+    assert (course.release / "data/my_stops.csv").is_file()

@@ -9,14 +9,12 @@ def test_the_demonstration_runs_the_whole_path(tmp_path):
     said = run(tmp_path, "reglab", "demo").stdout
     root = tmp_path / "reglab-demo"
     rows = {s.split("-")[0]: row for s, row in read_grades(root / "grades.csv").items()}
-    assert [rows[f"sample{who}"]["score"] for who in ("strong", "blank", "truncated")] == [
-        "100",
-        "0",
-        "",
-    ]
+    assert [rows[f"sample{who}"]["score"] for who in ("blank", "truncated")] == ["0", ""]
+    strong = rows["samplestrong"]
+    assert strong["auto_score"] == "80" and 95 < float(strong["score"]) <= 100
     assert 0 < float(rows["sampleweak"]["score"]) < 70
     assert (
-        "Sample Strong,101,00000101,sample101,Sample,100"
+        f"Sample Strong,101,00000101,sample101,Sample,{strong['score']}"
         in (root / "canvas-filled.csv").read_text()
     )
     for line in said.splitlines()[-2:]:

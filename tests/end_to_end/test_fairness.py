@@ -76,7 +76,7 @@ def test_the_better_of_two_solved_copies_counts(mark, work):
     assert marked.lost == {}
     assert "final.ipynb scored no less" in marked.notes
     answer = marked.items["radial_width"].answer
-    assert "Simulated work" in answer and "A draft." in answer
+    assert "A simulated answer" in answer and "A draft." in answer
 
 
 def test_three_notebooks_pasted_into_one(mark, work):
@@ -374,7 +374,7 @@ def test_a_duplicated_written_answer_shows_both(mark, work):
     cells, position = work.find(WRITTEN)
     cells.insert(position + 1, copy.deepcopy(cells[position]) | {"source": "Second thoughts."})
     answer = mark(work).items[WRITTEN].answer
-    assert "Simulated work" in answer and "Second thoughts." in answer
+    assert "A simulated answer" in answer and "Second thoughts." in answer
 
 
 def test_the_marker_sees_students_figures_and_the_mark_scheme(mark, work):

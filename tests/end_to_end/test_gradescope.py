@@ -157,6 +157,11 @@ def test_work_that_cannot_be_graded_says_so_and_asks_for_a_new_upload(hinted, so
         assert "could not be graded" in output and "again" in output
 
 
+def test_an_answer_that_the_container_may_have_ended_is_not_a_silent_zero(hinted, solved):
+    solved["octuple"] = "import os\ndef octuple(x):\n    os._exit(9)"
+    assert "two could not be graded" in hinted.grade(solved.files())["output"]
+
+
 def test_it_stops_before_gradescope_would_and_says_so(plain, plain_course):
     work = toy.work_on(plain_course, **toy.RIGHT)
     work["double"] = "import time\ndef double(x):\n    time.sleep(100)"

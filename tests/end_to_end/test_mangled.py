@@ -31,7 +31,7 @@ SCRAPS = ["1/0", "x = (", "%who", "print(undefined)", "y = 3", "!ls", "", "\0", 
 
 
 def is_answer(cell):
-    return "def " in str(cell["source"]) or "Simulated work" in str(cell["source"])
+    return "def " in str(cell["source"]) or "A simulated answer" in str(cell["source"])
 
 
 def mangle(cells, kind, rng):

@@ -48,7 +48,7 @@ def test_marks_equal_stock_nbgraders_apart_from_follow_through(course, masters, 
     grade(course)
 
     assert auto_scores(course, "separate") == auto_scores(stock, "separate")
-    assert exported(course)["separate"]["auto_score"] == "74"
+    assert exported(course)["separate"]["auto_score"] == "74.5"
     ours, theirs = auto_scores(course, "chained"), auto_scores(stock, "chained")
     record = json.loads((course.root / "autograded/chained/regression.json").read_text())
     helped = {item["cell"] for item in record["items"] if item["follows"]}
@@ -179,7 +179,7 @@ def test_an_exercise_added_with_the_toolbar_is_graded(course, spread, scores):
     assert not any(hidden in feedback(course, "one") for hidden in ("[4, 42]", "Secret"))
 
 
-def test_unusual_tests_judge_the_students_own_code(course, work):
+def test_unusual_tests_judge_the_students_own_code(course):
     tests = {
         "exits": "import sys\nif polyFeatureGen(np.ones(3), 2) is None: sys.exit('wrong')",
         "reuses": "samples = 4\nassert polyFeatureGen(np.ones(samples), 2).shape == (4, 2)",
@@ -191,6 +191,7 @@ def test_unusual_tests_judge_the_students_own_code(course, work):
     edit_source(course, SECOND, lambda cells: cells.extend(added))
     (course.source / "answers.txt").write_text("not for release")
     course = configure(course, "c.CourseDirectory.ignore = ['answers.txt']")
+    work = Work(read_masters(course.source))
     work.append(SECOND, "samples = np.zeros(2**21)")
     hand_in(course, "right", work)
     work["polyFeatureGen"] = "def polyFeatureGen(x, p): pass"

@@ -21,6 +21,8 @@ from labutils.exercises.inputs import columns, number, plain, points
 from labutils.exercises.regression import answers
 from labutils.exercises.regression.catalogue import EXERCISES
 
+pytestmark = pytest.mark.slow
+
 PLAIN = answers.sources("plain")
 
 

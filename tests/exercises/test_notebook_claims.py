@@ -22,6 +22,8 @@ from labkit import datasets, explore, plots, style
 from labkit.notebook.statements import statements
 from labutils.exercises.regression.catalogue import EXERCISES
 
+pytestmark = pytest.mark.slow
+
 SOURCE = Path(__file__).parents[2] / "source" / "regression"
 # Cells that only call the kit, which has tests of its own.
 KIT_CELLS = ("-setup", "-reuse-", "-test-", "-explore-", "-progress", "-hand-in")

@@ -10,6 +10,8 @@ from labutils.grading.execution import confinement
 from labutils.grading.execution.launcher import Isolation
 from labutils.grading.grader import Grader
 
+pytestmark = pytest.mark.slow
+
 
 def test_no_process_or_folder_is_left_behind(sums, solved, tmp_path, monkeypatch):
     (tmp_path / "temporary").mkdir()

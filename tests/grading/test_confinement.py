@@ -24,6 +24,8 @@ from labutils.grading.execution.limits import MAX_THREADS, MB, Limits
 from labutils.grading.execution.remote import Loan, Remote
 from labutils.grading.execution.watchdog import Watchdog
 
+pytestmark = pytest.mark.slow
+
 LIMITS = Limits(cell_seconds=4, memory_mb=100, disk_mb=5)
 PRELOADED = ["matplotlib.pyplot", "pandas", "sklearn.linear_model", "labutils", "no_such_library"]
 

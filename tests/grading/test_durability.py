@@ -28,6 +28,8 @@ from labutils.grading import grader as grader_module
 from labutils.grading.grader import Grader
 from labutils.grading.store.gradebook_rows import GradebookRows
 
+pytestmark = pytest.mark.slow
+
 WRONG = "def quadruple(x):\n    return x"
 LATE = [toy.answer("late", "late = 1"), toy.checked("test_late", "assert late == 1", 3)]
 

@@ -29,6 +29,8 @@ from labutils.exercises.definition import define
 from labutils.exercises.regression.answers import STYLES, plain
 from labutils.exercises.regression.catalogue import EXERCISES
 
+pytestmark = pytest.mark.slow
+
 NAMES = [
     "weights_by_hand",
     "descent",

@@ -5,6 +5,8 @@ from labutils.cli.explain import explain
 from labutils.errors import LabError
 from labutils.files import files_in
 
+pytestmark = pytest.mark.slow
+
 
 def test_it_gives_the_hidden_call_that_the_student_is_not_shown(first_marked):
     before = files_in(first_marked.root)

@@ -12,6 +12,8 @@ from labutils.cli.grade import grade
 from labutils.exercises.definition import define
 from labutils.exercises.regression.catalogue import EXERCISES
 
+pytestmark = pytest.mark.slow
+
 # It remembers its inputs in memory and on disk, and gives them back in every way that it can.
 TELLING = """
 def tell(x):
