@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from labutils.errors import LabError
+from labutils.garbage import collect_garbage_rarely
 
 _COMMANDS = "demo init build start collect grade mark report explain export return_ gradescope"
 
@@ -40,6 +41,7 @@ def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     # jsonschema spends over a second importing this optional checker, which no notebook uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    collect_garbage_rarely()
     try:
         app()
     except (LabError, OSError) as error:

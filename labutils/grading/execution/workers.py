@@ -15,6 +15,7 @@ from typing import Protocol
 import psutil
 from threadpoolctl import threadpool_limits
 
+from labutils.garbage import collect_garbage_rarely
 from labutils.grading.execution.launcher import ENVIRONMENT, Launcher
 from labutils.grading.execution.limits import MB
 from labutils.grading.execution.watchdog import Watchdog
@@ -91,12 +92,13 @@ class Workers:
 
 def _start(make_job: Callable[[], Job]) -> None:
     global _job
+    os.environ.update(ENVIRONMENT)
+    collect_garbage_rarely()
     _job = make_job()
     atexit.register(_job.close)
     signal.signal(signal.SIGINT, _job.watchdog.interrupt)
     threading.Thread(target=_follow_parent, daemon=True).start()
     threadpool_limits(1)
-    os.environ.update(ENVIRONMENT)
     if sys.platform == "linux":
         me = psutil.Process()
         ceiling = me.rlimit(psutil.RLIMIT_AS)[1]

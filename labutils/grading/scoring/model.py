@@ -38,6 +38,19 @@ class ModelFunctions:
         self._masters = {master.name: master for master in masters}
         self._made: dict[tuple[str, int, str], Callable[..., Any]] = {}
 
+    def preload(self) -> None:
+        """Import what the tests and the model functions will need."""
+        for master in self._masters.values():
+            cells = [master.cells[i] for i in (*master.subjects, *master.by_function.values())]
+            needed = {name for cell in cells for name in cell.reads}
+            imports = [
+                statement
+                for cell in master.cells
+                for statement in cell.statements
+                if statement.imports and (cell.role is Role.TEST or statement.binds & needed)
+            ]
+            run_quietly(imports, Workspace({"__name__": "__model__"}))
+
     def get(self, notebook: str, index: int, name: str) -> Callable[..., Any]:
         """Return `name` as it stands once the answer at `index` has run."""
         if (notebook, index, name) not in self._made:

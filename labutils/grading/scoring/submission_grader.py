@@ -44,6 +44,8 @@ class SubmissionGrader:
         self._folder = tempfile.mkdtemp(prefix="reglab-tests-")
         os.chdir(shutil.copytree(spec.source, self._folder, dirs_exist_ok=True))
         sys.path += [str(spec.root), self._folder]
+        # Now, while the sandbox is importing too.
+        self._model.preload()
 
     def close(self) -> None:
         self.launcher.close()
