@@ -25,8 +25,10 @@ class Capture(io.TextIOBase):
             return
         try:
             for number in plt.get_fignums()[: _MAX_FIGURES - len(self.figures)] * self._draw:
-                picture = io.BytesIO()
-                plt.figure(number).savefig(picture, format="png", dpi=80, bbox_inches="tight")
+                figure, picture = plt.figure(number), io.BytesIO()
+                # "tight" draws everything twice, which only a layout engine needs.
+                box = "tight" if figure.get_layout_engine() else figure.get_tightbbox().padded(0.1)
+                figure.savefig(picture, format="png", dpi=80, bbox_inches=box)
                 self.figures.append(picture.getvalue())
         finally:
             plt.close("all")
