@@ -150,12 +150,14 @@ def _failures(rehearsal: Rehearsal) -> Iterator[str]:
         yield f"Not attempted: {', '.join(blank)}"
     for _, state, text in rehearsal.findings:
         if state == "waiting":
-            yield (
-                f"{text.splitlines()[0]} Marking will try it with a right version of that. "
-                "Mend that now, to learn whether this one has faults of its own."
-            )
+            yield text.splitlines()[0]
         elif state in ("wrong", "slow"):
             yield text
+    if any(state == "waiting" for _, state, _ in rehearsal.findings):
+        yield (
+            "Marking will try a waiting answer with a right version of what it waits for. It may "
+            "have faults of its own, which you will see once you mend that."
+        )
     yield from rehearsal.remarks
 
 

@@ -4,7 +4,7 @@ import inspect
 import re
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import takewhile
 from types import FunctionType
@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from labkit import messages
 from labkit.checking import cases
+from labkit.checking.causes.code import Code
 from labkit.checking.judging import Verdict, judge
 from labkit.checking.trials import Function, global_names
 from labkit.notebook.release import release_of
@@ -79,11 +80,10 @@ def examine(name: str, function: Function | None) -> Finding:
         return _timed(key, verdict.message, time.perf_counter() - start)
     # An earlier mistake would make this function's own hint misleading.
     if verdict.state == "wrong" or verdict.waiting_for:
-        obstacles = list(_obstacles(_exercises_used(name, function).items()))
-        if obstacles and not _fails_regardless(verdict, obstacles):
+        blocker = first_obstacle(_exercises_used(name, function).items())
+        if blocker and not _fails_regardless(function, verdict):
             # Marking lends a right version of the blocker, so this may yet earn everything.
-            first = obstacles[0]
-            return Finding(name, "waiting", first.as_obstacle, 1.0, first.blocker or first)
+            return Finding(name, "waiting", blocker.as_obstacle, 1.0, blocker.blocker or blocker)
         if verdict.waiting_for:
             where = f"It reaches `raise NotImplementedError()` in `{verdict.waiting_for}`."
             return Finding(name, "not attempted", where)
@@ -92,18 +92,16 @@ def examine(name: str, function: Function | None) -> Finding:
 
 def first_obstacle(functions: Iterable[tuple[str, Function | None]]) -> Finding | None:
     """Return the first of these answers whose results cannot be relied on."""
-    return next(_obstacles(functions), None)
-
-
-def _obstacles(functions: Iterable[tuple[str, Function | None]]) -> Iterator[Finding]:
     found = (examine(name, function) for name, function in functions if name in cases.stored())
-    return (finding for finding in found if finding.state not in ("right", "slow"))
+    return next((finding for finding in found if finding.state not in ("right", "slow")), None)
 
 
-def _fails_regardless(verdict: Verdict, obstacles: list[Finding]) -> bool:
+def _fails_regardless(function: Function, verdict: Verdict) -> bool:
     """No wrong value from an earlier answer can make a helper or a module go missing."""
-    return verdict.raised in ("NameError", "ImportError", "ModuleNotFoundError") and not any(
-        verdict.line in other.detail or f"'{other.name}'" in verdict.message for other in obstacles
+    return (
+        verdict.raised in ("NameError", "ImportError", "ModuleNotFoundError")
+        and bool(verdict.line and verdict.line in Code.of(function).text)
+        and not any(f"name '{exercise}'" in verdict.seen for exercise in cases.stored())
     )
 
 
