@@ -3,6 +3,7 @@
 import atexit
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -10,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import psutil
 from threadpoolctl import threadpool_limits
@@ -81,7 +82,11 @@ class Workers:
     def _submit(self, folder: Path | None) -> Future[Result]:
         if self._pool is None:
             context = multiprocessing.get_context("spawn")
-            self._pool = ProcessPoolExecutor(self._count, context, _start, (self._make_job,))
+            # A large argument would hold us until each worker had read it, or for ever if one died.
+            recipe = pickle.dumps(self._make_job)
+            self._recipe = context.RawArray("c", len(recipe))
+            self._recipe.raw = recipe
+            self._pool = ProcessPoolExecutor(self._count, context, _start, (self._recipe,))
         try:
             return self._pool.submit(_mark, folder)
         except RuntimeError as broken:
@@ -90,11 +95,11 @@ class Workers:
             return future
 
 
-def _start(make_job: Callable[[], Job]) -> None:
+def _start(recipe: Any) -> None:
     global _job
     os.environ.update(ENVIRONMENT)
     collect_garbage_rarely()
-    _job = make_job()
+    _job = pickle.loads(recipe.raw)()
     atexit.register(_job.close)
     signal.signal(signal.SIGINT, _job.watchdog.interrupt)
     threading.Thread(target=_follow_parent, daemon=True).start()
