@@ -209,12 +209,10 @@ def test_a_prediction_opens_from_the_keyboard_and_changes_nothing(desk, built):
     desk.open(FIRST, notebook)
     cell, keyboard = desk.show("ml-overfitting"), desk.page.keyboard
     wrong, right = (cell.locator("blockquote", has_text=word) for word in ("stiff", "freedom"))
-    # Jupyter moves the focus itself while it is still drawing a long notebook.
-    for _ in range(5):
-        cell.locator("strong", has_text="Predict.").click()
-        desk.page.wait_for_timeout(500)
+    cell.locator("strong", has_text="Predict.").click()
+    # The heading's own controls come first, and how many there are varies.
+    for _ in range(4):
         keyboard.press("Tab")
-        keyboard.press("Tab")  # Past the button that folds the heading.
         if cell.locator("summary:focus").count():
             break
     expect(cell.locator("summary").first).to_be_focused()
