@@ -83,10 +83,10 @@ class Workers:
         if self._pool is None:
             context = multiprocessing.get_context("spawn")
             # A large argument would hold us until each worker had read it, or for ever if one died.
-            recipe = pickle.dumps(self._make_job)
-            self._recipe = context.RawArray("c", len(recipe))
-            self._recipe.raw = recipe
-            self._pool = ProcessPoolExecutor(self._count, context, _start, (self._recipe,))
+            pickled = pickle.dumps(self._make_job)
+            recipe = context.RawArray("c", len(pickled))
+            recipe.raw = pickled
+            self._pool = ProcessPoolExecutor(self._count, context, _start, (recipe,))
         try:
             return self._pool.submit(_mark, folder)
         except RuntimeError as broken:
