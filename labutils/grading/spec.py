@@ -14,6 +14,7 @@ class GradingSpec:
     # The notebooks of other assignments, from which these load the student's functions.
     earlier: list[Master]
     files: Files  # they lie beside the notebooks as they run
+    released: Files  # those of them that students have, and so all that a public run may see
     editable: frozenset[str]  # those of them that a student's own version replaces
     # By key: the questions that some students may not have been given.
     added: frozenset[str]

@@ -27,14 +27,14 @@ def read_spec(assignment: Assignment) -> GradingSpec:
     *before, masters = read_with_earlier(assignment).values()
     require_python(assignment, masters)
     given = given_files(assignment, masters)
-    files = given.released | given.for_grading
     editable = assignment.config.Autograde.get("exclude_overwriting", {}).get(assignment.name, [])
     tests = [master.cells[index].source for master in masters for index in master.subjects]
     own_modules = _course_modules(assignment.root, tests)
     return GradingSpec(
         masters,
         [master for group in before for master in group],
-        files,
+        given.released | given.for_grading,
+        given.released,
         frozenset(editable),
         added_questions(assignment, masters),
         frozenset(

@@ -62,6 +62,18 @@ def test_other_lines_of_a_test_are_not_run_beside_the_public_cases(tmp_path):
     assert "Tried" in feedback(course, "sample") and "7654" not in feedback(course, "sample")
 
 
+def test_a_file_that_only_hidden_tests_use_is_not_beside_the_public_cases(tmp_path):
+    test = toy.checked("more", "", hidden="assert open('key.txt').read()")
+    files = {"course_exercises.py": toy.EXERCISES, "source/sums/key.txt": "7654"}
+    cells = [*toy.arithmetic(toy.by_mark)["one"], test]
+    course = toy.make_course(tmp_path, {"sums": {"one": cells}}, files)
+    telling = "def double(x):\n    return open('key.txt').read()"
+    hand_in(course, "sample", toy.work_on(course, double=telling))
+    grade(course, jobs=1)
+    assert "7654" in explain(course, "sample", "double")
+    assert "Tried" in feedback(course, "sample") and "7654" not in feedback(course, "sample")
+
+
 def test_a_rounded_result_is_shown_beside_the_expected_one(mark_sums, solved):
     solved["double"] = "def double(x):\n    return (2 * x).round(1)"
     example = mark_sums(solved).items["double"].example

@@ -119,7 +119,8 @@ class SubmissionGrader:
         if any(master is own for own in self._spec.masters):
             # This is for the feedback, so it must not use up the submission's time.
             used, self.watchdog.seconds_used = self.watchdog.seconds_used, 0
-            add_public_verdicts(marked, remote(), FollowThrough(master, self._model, inherited))
+            public = self._remote(own | self._spec.released | edited | saved)
+            add_public_verdicts(marked, public(), FollowThrough(master, self._model, inherited))
             self.watchdog.seconds_used = used
         return marked
 

@@ -8,9 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from labkit.notebook.statements import Statement, statements
-from labutils.assignment import Assignment
 from labutils.exercises.marking import public_cases
-from labutils.grading.given_files import given_files
 from labutils.grading.master import Master, MasterCell, Role
 from labutils.grading.results import Result
 from labutils.grading.scoring.submission_grader import SubmissionGrader
@@ -23,12 +21,12 @@ class PublicGrader(SubmissionGrader):
             return super().__call__(folder)
 
 
-def public_spec(assignment: Assignment, spec: GradingSpec) -> GradingSpec:
+def public_spec(spec: GradingSpec) -> GradingSpec:
     def public(masters: list[Master]) -> list[Master]:
         return [replace(m, cells=tuple(map(_public_cell, m.cells))) for m in masters]
 
-    files = given_files(assignment, spec.masters).released
-    return replace(spec, masters=public(spec.masters), earlier=public(spec.earlier), files=files)
+    masters, earlier = public(spec.masters), public(spec.earlier)
+    return replace(spec, masters=masters, earlier=earlier, files=spec.released)
 
 
 def _public_cell(cell: MasterCell) -> MasterCell:

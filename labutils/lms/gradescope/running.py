@@ -55,7 +55,7 @@ def run(assignment: Assignment, root: Path) -> None:
     write(results(hidden))
     for name, cause in hidden.problems.items():
         print(f"Needs attention: {name}: {cause}")
-    spec = public_spec(assignment, grader.spec)
+    spec = public_spec(grader.spec)
     with closing(Workers(partial(PublicGrader, spec, grader.require_confinement()), 1)) as workers:
         # A visible test that needs a hidden one before it would fail a right answer.
         unfair = _marked(workers, None).problems
