@@ -7,7 +7,7 @@ from labutils.assignment import Assignment
 from labutils.authoring import notes
 from labutils.authoring import solutions as solved
 from labutils.authoring.release import StudentFiles, publish, student_files
-from labutils.files import CACHE, Files, mirror
+from labutils.files import CACHE, Files, write_all
 from labutils.grading.grader import Grader
 from labutils.grading.master import Master
 
@@ -25,8 +25,14 @@ def build(assignment: Assignment, solutions: bool = True) -> StudentFiles:
         )
         cache = assignment.root / CACHE / "solutions" / assignment.name
         executed = solved.executed(release.masters, files, cache)
-        mirror(assignment.solutions, executed)
-        mirror(assignment.notes, notes.pages(release.masters, executed))
+        write_all(assignment.solutions, executed)
+        write_all(assignment.notes, notes.pages(release.masters, executed))
+        # An instructor may keep files in both folders. The cache tells which a build put there.
+        for kept in cache.glob("*.json"):
+            if f"{kept.stem}.ipynb" not in executed:
+                (assignment.solutions / f"{kept.stem}.ipynb").unlink(missing_ok=True)
+                (assignment.notes / f"{kept.stem}.html").unlink(missing_ok=True)
+                kept.unlink()
     publish(assignment, release)
     return release
 
@@ -35,7 +41,7 @@ def drifted(assignment: Assignment, release: StudentFiles) -> list[Path]:
     """Return the generated notebooks that no longer match source/, their outputs apart."""
     fresh = {assignment.release / name: data for name, data in release.notebooks.items()}
     fresh |= {assignment.solutions / name: data for name, data in _solved(release.masters).items()}
-    present = {p for f in (assignment.release, assignment.solutions) for p in f.glob("*.ipynb")}
+    present = {*assignment.release.glob("*.ipynb"), *filter(Path.is_file, fresh)}
     return sorted(
         path
         for path in present | fresh.keys()
