@@ -53,6 +53,10 @@ class Assignment:
         return self.release.with_name(f"{self.name}.history")
 
     @property
+    def first_questions(self) -> Path:
+        return self.history.with_suffix(".questions")
+
+    @property
     def solutions(self) -> Path:
         return self._folder(self.coursedir.solution_directory)
 
@@ -77,6 +81,12 @@ class Assignment:
         """Return a path in the course folder, with this assignment's name if there are others."""
         path = self.root / name
         return path.with_stem(f"{path.stem}-{self.name}") if self.siblings() else path
+
+    def course_inputs(self) -> list[str]:
+        """Return what the masters may read outside source/, from the course folder; not modules."""
+        names = ["data", self.config.InstantiateTests.get("autotest_filename", "autotests.yml")]
+        names += [self.config.IncludeHeaderFooter.get(part) for part in ("header", "footer")]
+        return list(filter(None, names))
 
     def submitters(self) -> list[str]:
         """Return the ids of the students who have a folder in submitted/."""

@@ -27,10 +27,10 @@ def write_stamp(assignment: Assignment, built_from: str, remarks: Remarks) -> No
 
 def inputs(assignment: Assignment) -> str:
     root = assignment.root
-    folders = [root / assignment.coursedir.source_directory, root / "data"]
-    # Tests may import any of the course's modules, and AUTOTEST reads its .yml file.
-    modules = [*root.glob("*.py"), *root.glob("*.yml"), *(p.parent for p in root.glob("*/*.py"))]
-    paths = sorted({*folders, *modules, root / GUIDE})
+    names = [assignment.coursedir.source_directory, str(GUIDE), *assignment.course_inputs()]
+    # Tests may import any of the course's modules.
+    modules = [*root.glob("*.py"), *(path.parent for path in root.glob("*/*.py"))]
+    paths = sorted({*modules, *(root / name for name in names)})
     return digest([installed_digest(), repr(assignment.config), *_contents(paths)])
 
 

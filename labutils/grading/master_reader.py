@@ -115,7 +115,8 @@ def _with_autotests(
         c.cell_type == "code" and step.autotest_delimiter in c.source for c in notebook.cells
     ):
         return notebook
-    files = [root / step.autotest_filename, *sorted(path.parent.glob("[!.]*"))]
+    files = [folder / step.autotest_filename for folder in (root, path.parent)]
+    files += sorted(path.parent.glob("[!.]*"))
     inputs = [file.read_bytes() for file in files if file.is_file() and file.suffix != ".ipynb"]
     kept = root / CACHE / f"{digest([*inputs, *(cell.source for cell in notebook.cells)])}.json"
     if not kept.is_file():

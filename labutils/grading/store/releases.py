@@ -19,16 +19,16 @@ def remember_release(
 ) -> None:
     """Note the released cells, so that after an edit their old texts do not pass for work."""
     questions = {key for master in masters for key in master.questions}
-    if not _first(assignment).is_file():
-        _write(_first(assignment), questions - added_questions(assignment, masters))
+    if not assignment.first_questions.is_file():
+        _write(assignment.first_questions, questions - added_questions(assignment, masters))
     texts = [*more, *(cell.released for master in masters for cell in master.cells)]
     _write(assignment.history, released_cells(assignment).union(map(fingerprint, texts)))
 
 
 def added_questions(assignment: Assignment, masters: list[Master]) -> frozenset[str]:
     """Return the keys of the questions that an earlier release lacked."""
-    if _first(assignment).is_file():
-        first = _lines(_first(assignment))
+    if assignment.first_questions.is_file():
+        first = _lines(assignment.first_questions)
         return frozenset(key for master in masters for key in master.questions if key not in first)
     # A version 1 course has only the fingerprints. A written question is known by its wording.
     known = released_cells(assignment)
@@ -39,10 +39,6 @@ def added_questions(assignment: Assignment, masters: list[Master]) -> frozenset[
         if fingerprint(master.cells[index - (master.cells[index].role is Role.MANUAL)].released)
         not in known
     )
-
-
-def _first(assignment: Assignment) -> Path:
-    return assignment.history.with_suffix(".questions")
 
 
 def _lines(path: Path) -> list[str]:

@@ -66,19 +66,17 @@ def bundle(assignment: Assignment, spec: GradingSpec, minutes: int) -> bytes:
 
 def _course(assignment: Assignment, spec: GradingSpec) -> Files:
     """Return a course of only what grading needs, in nbgrader's usual layout."""
-    root, config = assignment.root, assignment.config
-    settings = _settings(assignment)
+    root, settings = assignment.root, _settings(assignment)
     files = {"nbgrader_config.py": b"", "nbgrader_config.json": json.dumps(settings).encode()}
     for name in read_with_earlier(assignment):
         needed = replace(assignment, name=name)
         files |= files_in(needed.source, f"source/{name}/")
-        for path in (needed.history, needed.history.with_suffix(".questions")):
+        for path in (needed.history, needed.first_questions):
             files |= _named(path, f"release/{path.name}")
-    names = ["data", config.InstantiateTests.get("autotest_filename", "autotests.yml")]
-    names += [config.IncludeHeaderFooter.get(part) for part in ("header", "footer")]
+    names = assignment.course_inputs()
     names += [module + end for module in spec.private - {"labutils"} for end in ("", ".py")]
     names += [f"{CACHE}/{path.name}" for path in (root / CACHE).glob("*.json")]
-    for name in filter(None, names):
+    for name in names:
         if Path(name).is_absolute() or ".." in Path(name).parts:
             raise LabError(f"{name} is outside the course. Give it a path from the course folder.")
         files |= _named(root / name, Path(name).as_posix())
