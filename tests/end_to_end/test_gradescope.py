@@ -152,9 +152,26 @@ def test_work_that_cannot_be_graded_says_so_and_asks_for_a_new_upload(hinted, so
     assert "two could not be graded: two.ipynb is cut short" in results["output"]
     assert "upload your work again" in results["output"]
     assert results["score"] == 3
-    for nothing in ({}, {"work.pdf": b"%PDF-1.7"}):
-        output = hinted.grade(nothing)["output"]
-        assert "could not be graded" in output and "again" in output
+    output = hinted.grade({"work.pdf": b"%PDF-1.7"})["output"]
+    assert "could not be graded" in output and "again" in output
+    assert "holds no notebook" in hinted.grade({})["output"]
+
+
+@pytest.mark.parametrize("loose", [False, True])
+def test_an_upload_is_one_students_however_it_is_laid_out(hinted, solved, loose):
+    files = solved.files()
+    apart = {f"part {n}/{name}": data for n, (name, data) in enumerate(files.items())}
+    assert hinted.grade(apart | (files if loose else {}))["score"] == 7
+
+
+def test_a_crash_on_a_hidden_case_is_not_shown_at_once(plain, plain_course):
+    work = toy.work_on(plain_course, **toy.RIGHT)
+    right = plain.grade(work.files())
+    for signal in ("import os; os._exit(9)", "import absent"):
+        work["octuple"] = f"def octuple(x):\n    if x == 7:\n        {signal}\n    return 8 * x"
+        results = plain.grade(work.files())
+        assert at_once(results) == at_once(right)
+    assert "tell your instructor" in shown(results, "after_published")["octuple"]["output"]
 
 
 def test_an_answer_that_the_container_may_have_ended_is_not_a_silent_zero(hinted, solved):

@@ -11,7 +11,7 @@ from labutils.errors import LabError
 from labutils.grading.store.lms_identity import LmsIdentity
 from labutils.lms.downloads.attempts import Attempt
 from labutils.lms.downloads.entries import DAMAGE, Entry
-from labutils.lms.downloads.litter import is_notebook
+from labutils.lms.downloads.litter import given_data, is_notebook
 from labutils.lms.downloads.names import placed
 from labutils.lms.downloads.result import Collected, grouped
 from labutils.lms.downloads.unpack import File, Unpacked
@@ -27,7 +27,7 @@ class Intake:
 
     def __init__(self, assignment: Assignment, result: Collected) -> None:
         self._result = result
-        self._data_files = frozenset(file.name for file in (assignment.root / "data").glob("*"))
+        self._data_files = given_data(assignment)
         self._timestamps = {(TIMESTAMP,), (assignment.name, TIMESTAMP)}
         self._zone = assignment.config.Exchange.get("timezone", "UTC")
 

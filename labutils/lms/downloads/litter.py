@@ -3,11 +3,16 @@
 import re
 
 from labkit.notebook.files import LITTER, named_like_a_notebook
+from labutils.assignment import Assignment
 from labutils.lms.downloads.entries import Parts
 
 KIT_FOLDERS = ("labkit", "data")
 # nbgrader would believe these. Windows ignores dots and spaces at the end of a name.
 _RESERVED = re.compile(r"\W*(?:timestamp|submission_secret)\.txt\W*", re.IGNORECASE)
+
+
+def given_data(assignment: Assignment) -> frozenset[str]:
+    return frozenset(file.name for file in (assignment.root / "data").glob("*"))
 
 
 def why_left_out(parts: Parts, data_files: frozenset[str] = frozenset()) -> str:

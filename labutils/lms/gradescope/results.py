@@ -13,6 +13,7 @@ UNFINISHED = (
 )
 _AGAIN = "Put that right and upload your work again. If you cannot, tell your instructor."
 _RECEIVED = "Your work has been graded. You will see the marks when they are published."
+_UNCHECKED = "The checks on it did not finish, so they cannot say whether all of it could be read."
 _HINTS = "The checks below use only the tests that you were given. Marks depend on hidden ones too."
 
 
@@ -31,17 +32,15 @@ def results(hidden: Result, public: Result | None = None, checked: Container[str
 
 
 def _summary(hidden: Result, public: Result | None) -> list[str]:
+    """Code that has met the hidden cases could signal through what could not be graded, too."""
     causes = public.problems if public else {}
-    lines = [
-        f"{name} could not be graded{f': {causes[name]}' if name in causes else ' in full'}."
-        for name in hidden.problems
-    ]
+    lines = [f"{name} could not be graded: {cause}." for name, cause in causes.items()]
     lines += [_AGAIN] if lines else [_RECEIVED]
     lines += [
         f"{name} is not in this upload, and only one upload counts." for name in hidden.absent
     ]
     if not public:
-        return lines
+        return [*lines, _UNCHECKED]
     return [*lines, *(note for note in public.notes if note not in causes.values()), _HINTS]
 
 
@@ -71,7 +70,7 @@ def _test(item: QuestionResult, kind: str, visibility: str, output: str, passed:
 def _feedback(item: QuestionResult) -> str:
     text = " ".join(filter(None, [item.error, item.hint]))
     if item.state is State.NOT_GRADED:
-        text = f"Could not be graded. {text}"
+        text = f"Could not be graded: if this stays, tell your instructor. {text}"
     text = text or f"{item.state.capitalize()}."
     if item.follows:
         text += f" Tested with a right version of {', '.join(item.follows)} in place of yours."

@@ -2,20 +2,22 @@
 
 import json
 import shutil
-import tempfile
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from labutils.assignment import Assignment
 from labutils.errors import LabError
-from labutils.files import write_whole
+from labutils.files import write_all, write_whole
 from labutils.grading.execution.confinement import prepare_image
 from labutils.grading.execution.watchdog import CRASHED
 from labutils.grading.execution.workers import Workers
 from labutils.grading.grader import Grader
 from labutils.grading.results import Result
-from labutils.lms.collecting import collect
+from labutils.lms.downloads.entries import open_download
+from labutils.lms.downloads.litter import given_data
+from labutils.lms.downloads.names import placed
+from labutils.lms.downloads.unpack import Unpacked
 from labutils.lms.gradescope.public import PublicGrader, public_spec
 from labutils.lms.gradescope.results import Json, not_graded, results
 
@@ -49,9 +51,6 @@ def run(assignment: Assignment, root: Path) -> None:
     except LabError:
         write(not_graded(_BROKEN))
         raise
-    # The system ends a process without a word when the container's memory runs out.
-    crashed = {item.notebook for item in hidden.items if CRASHED in item.error}
-    hidden.problems |= dict.fromkeys(crashed - hidden.problems.keys(), _CRASHED)
     write(results(hidden))
     for name, cause in hidden.problems.items():
         print(f"Needs attention: {name}: {cause}")
@@ -66,16 +65,20 @@ def run(assignment: Assignment, root: Path) -> None:
 
 
 def _collected(assignment: Assignment, upload: Path) -> Path:
-    """Open zips and leave out litter, as for a download from any other system."""
-    shutil.rmtree(assignment.submitted(_STUDENT), ignore_errors=True)
-    with tempfile.TemporaryDirectory() as download:
-        shutil.copytree(upload, Path(download, _STUDENT), symlinks=True)
-        collect(assignment, Path(download))
-    return assignment.submitted(_STUDENT)
+    """Open zips and leave out litter. However it is laid out, it is all one student's."""
+    folder, unpacked = assignment.submitted(_STUDENT), Unpacked(given_data(assignment))
+    with open_download(upload) as entries:
+        unpacked.add(entries)
+    shutil.rmtree(folder, ignore_errors=True)
+    write_all(folder, placed(unpacked.files))
+    return folder
 
 
 def _marked(workers: Workers, folder: Path | None) -> Result:
     ((_, result),) = workers.mark([folder])
     if isinstance(result, Exception):
         raise result
+    # The system ends a process without a word when the container's memory runs out.
+    crashed = {item.notebook for item in result.items if CRASHED in item.error}
+    result.problems |= dict.fromkeys(crashed - result.problems.keys(), _CRASHED)
     return result
