@@ -1,7 +1,7 @@
 """The files that a student's notebooks use: helper modules, data and pictures."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -15,13 +15,18 @@ _AGAIN = re.compile(r"(?:-\d+| \(\d+\))$")
 def used_files(folder: StudentFolder) -> list[str]:
     """Return the other files that the student's cells name, directly or through each other."""
     texts = [placed.cell.source for copy in folder.copies() for placed in copy.alignment.work]
-    unused = list(folder.others)
+    return reached(folder.others, texts, lambda name: _code_in(folder, name))
+
+
+def reached(names: Iterable[str], texts: list[str], code_in: Callable[[str], str]) -> list[str]:
+    """Return those of the files that these texts name, or that the code in those files does."""
+    unused = list(names)
     used: list[str] = []
     while texts and unused:
         text = unquote("\n".join(texts))
         found = [name for name in unused if is_named_in(name, text)]
         unused, used = [name for name in unused if name not in found], used + found
-        texts = [_code_in(folder, name) for name in found]
+        texts = list(map(code_in, found))
     return used
 
 
@@ -40,16 +45,16 @@ def is_named_in(name: str, text: str) -> bool:
 def beside(folder: StudentFolder, copy: Copy, names: Iterable[str]) -> dict[str, str]:
     """Map the paths by which `copy` may ask for these files to their paths in the folder.
 
-    Its own folder's come first. An LMS may have flattened or renamed the rest.
+    Its own folder's come first, even if an LMS has renamed them. It may have flattened the rest.
     """
     paths = [PurePosixPath(name) for name in names]
     homes = dict.fromkeys(PurePosixPath(c.name).parent for c in (copy, *folder.copies()))
-    places = [(p.relative_to(h), p) for h in homes for p in paths if p.is_relative_to(h)]
-    places += [(PurePosixPath(path.name), path) for path in paths]
-    places += [(_first_name(place), path) for place, path in places]
+    groups = [[(p.relative_to(h), p) for p in paths if p.is_relative_to(h)] for h in homes]
+    groups.append([(PurePosixPath(path.name), path) for path in paths])
     found: dict[str, str] = {}
-    for place, path in places:
-        found.setdefault(str(place), str(path))
+    for group in groups:
+        for place, path in [*group, *((_first_name(place), path) for place, path in group)]:
+            found.setdefault(str(place), str(path))
     folders = {str(parent) for place in found for parent in PurePosixPath(place).parents}
     return {place: path for place, path in found.items() if place not in folders}
 

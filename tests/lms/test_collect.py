@@ -18,6 +18,8 @@ from hypothesis import strategies as st
 from labutils.course.folder import open_course
 from labutils.errors import LabError
 from labutils.files import STARTER
+from labutils.grading.scoring.submission import HandedIn
+from labutils.grading.spec_reader import read_spec
 from labutils.grading.store.lms_identity import read_identity
 from labutils.lms.collecting import collect
 from labutils.lms.downloads import limits
@@ -266,6 +268,33 @@ def test_a_helper_is_carried_to_a_notebook_that_imports_it_and_can_be_sent_alone
     assert tree(course.submitted(WHO)) == {ONE: new} | earlier(1, {"helpers.py": b"1"})
     hand_in(course, {"helpers.py": b"2"}, 3)
     assert tree(course.submitted(WHO)) == {"helpers.py": b"2"} | earlier(2, {ONE: new})
+
+
+@pytest.mark.parametrize("helper", ["helpers.py", "helpers-1.py", "helpers (1).py"])
+def test_what_a_helper_needs_is_carried_with_it_and_can_be_sent_alone(course, helper):
+    old, new = (notebook(ONE, f"{n}; import helpers") for n in (1, 2))
+    support = {helper: b"import util", "util.py": b"open('my table.csv')", "my table.csv": b""}
+    hand_in(course, {ONE: old, "table.tsv": b""} | support)
+    hand_in(course, {ONE: new}, 2)
+    assert tree(course.submitted(WHO)) == {ONE: new} | earlier(1, support)
+    hand_in(course, {"util-1.py": b"mended"}, 3)
+    assert {f"earlier/attempt-2/{ONE}", f"earlier/attempt-1/{helper}"} < set(
+        tree(course.submitted(WHO))
+    )
+
+
+def test_a_helper_that_the_lms_renamed_replaces_the_earlier_one(course):
+    old, new = (notebook(ONE, f"{n}; import helpers") for n in (1, 2))
+    hand_in(course, {ONE: old, "helpers.py": b"old"})
+    hand_in(course, {ONE: new, "helpers-1.py": b"new"}, 2)
+    work = HandedIn(course.submitted(WHO), read_spec(course))
+    assert work.files(work.folder.copies()[0])["helpers.py"] == b"new"
+
+
+def test_a_notebook_is_damaged_if_the_grader_would_say_so(course):
+    hand_in(course, {ONE: notebook(ONE)})
+    files = {ONE: b'{"cells": [{"cell_type": "code"}]}', TWO: notebook(TWO)}
+    assert "is not used" in hand_in(course, files, 2).notes[0]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 It never chooses between copies: an earlier one with more answers is put beside the new one.
 """
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -11,7 +10,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from labkit.notebook.cells import parse_notebook
 from labkit.notebook.copies import work_in
+from labkit.notebook.files import MB, Unreadable
+from labkit.notebook.support import reached
 from labutils.assignment import Assignment
 from labutils.files import Files
 from labutils.grading.master import Master
@@ -56,15 +58,15 @@ class Carrier:
             fuller = [name for name in old if Counter(found[name]) - most]
             most |= _most(found.values())
             support = [name for name in old if not found[name] and _is_support(name, old[name])]
-            if not fuller:
-                support = [name for name in support if _is_used(name, [*new.values()])]
             if not fuller or not has_notebook:
                 support = [name for name in support if _base(name) not in present]
+            if not fuller:
+                support = _used({n: old[n] for n in support}, new | carried.files)
             present.update(map(_base, support))
             notebooks |= {f"{name}, from attempt {number},": old[name] for name in fuller}
             carried.files |= {f"earlier/attempt-{number}/{n}": old[n] for n in fuller + support}
         # A forgotten helpers.py, sent on its own, completes the earlier attempt.
-        completes = bool(new) and all(_is_used(name, notebooks.values()) for name in new)
+        completes = bool(new) and new.keys() <= {*_used(carried.files | new, notebooks)}
         if any(_is_damaged(name, new[name]) for name in new if not works[name]) or not (
             has_notebook or completes
         ):
@@ -102,14 +104,17 @@ def _is_support(name: str, data: bytes) -> bool:
     return not name.lower().endswith(PRINTOUTS) and not _is_damaged(name, data)
 
 
-def _is_used(name: str, texts: Iterable[bytes]) -> bool:
-    """Tell whether any of these files imports or names that one."""
-    path = PurePosixPath(name)
-    pattern = re.escape(path.name)
-    if path.suffix == ".py":
-        modules = "|".join(map(re.escape, (path.stem, *path.parts[:-1])))
-        pattern += rf"|(?:import|from) [\w., ]{{0,200}}\b(?:{modules})\b"
-    return bool(path.suffix) and any(re.search(pattern.encode(), text) for text in texts)
+def _used(files: Files, users: Files) -> list[str]:
+    """Return the files that `users` need, directly or through each other."""
+    texts = [_code_in(name, data) for name, data in users.items()]
+    return reached(files, texts, lambda name: _code_in(name, files[name]))
+
+
+def _code_in(name: str, data: bytes) -> str:
+    try:
+        return "\n".join(cell.source for cell in parse_notebook(data))
+    except Unreadable:
+        return data[:MB].decode(errors="replace") if name.endswith(".py") else ""
 
 
 def _is_damaged(name: str, data: bytes) -> bool:
@@ -121,6 +126,7 @@ def _is_damaged(name: str, data: bytes) -> bool:
     if not (_WORK_NAME.search(_base(name)) or _NOTEBOOK_START.match(data)):
         return False
     try:
-        return "cells" not in json.loads(data, strict=False)
-    except (ValueError, TypeError, RecursionError):
+        parse_notebook(data)
+    except Unreadable:
         return True
+    return False
