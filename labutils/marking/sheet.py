@@ -136,7 +136,9 @@ class FilledSheet:
             return Edit(score=score, comment=comment)
         ticks = []
         for position, (cell, line) in enumerate(zip(cells, question.rubric.lines, strict=True)):
-            if cell in _YES or cell.replace(",", ".") == points(line.points):
+            # Under a line that is worth more, 1 may be a tick or a part of its points.
+            is_yes = cell in _YES and (cell != "1" or abs(line.points) <= 1)
+            if is_yes or cell.replace(",", ".") == points(line.points):
                 ticks.append(position)
             elif cell not in _NO:
                 raise LabError(f'Line {position + 1} has "{cell[:20]}". Put x, or leave it empty.')

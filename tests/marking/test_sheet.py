@@ -122,3 +122,12 @@ def test_other_files_are_refused_with_a_reason(small):
             small.actions.bring("Away", start + rest)
 
     refused()
+
+
+def test_a_1_under_a_line_worth_more_is_neither_a_tick_nor_a_part_mark(small):
+    small.rewrite_scheme("- (2) Says that the axis is tilted.")
+    rows, _ = take(small)
+    fill(rows, "June", "1")
+    fill(rows, "longer", "2")
+    assert bring(small, rows) == (1, ['Line 1 has "1". Put x, or leave it empty.'])
+    assert [small.recorded(student)[0] for student in "de"] == [2, None]
