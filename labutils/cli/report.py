@@ -32,9 +32,10 @@ def report(assignment: Assignment, earlier: Sequence[Path] = ()) -> None:
 
     path = assignment.own_file("report.html")
     with current_marks(assignment) as (marks, grades):
-        # A group's work counts once, and its members are not missing.
-        missing = [g for g in for_each_member(assignment, grades) if g.status is Status.MISSING]
-        grades = [grade for grade in grades if grade.status is not Status.MISSING] + missing
+        # A group's work counts once, so its members are listed only if they get no mark from it.
+        members = [g for g in for_each_member(assignment, grades) if not g.identity.shared_from]
+        handed_in = [grade for grade in grades if grade.status is not Status.MISSING]
+        grades = list({grade.student_id: grade for grade in handed_in + members}.values())
         with progress("Looking for copying"):
             texts = class_texts(grades)
             for folder in earlier:

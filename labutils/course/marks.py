@@ -113,6 +113,10 @@ class Marks:
         found = replace(nothing, lines=lines, problems=problems, repairs=repairs, absent=absent)
         if problems:
             note = "; ".join(dict.fromkeys(problems.values()))
+            # A zip that `collect` could not unpack has a note already.
+            zips = [] if identity.notes else self.assignment.submitted(student).glob("*.zip")
+            if any(path.name in note for path in zips):
+                note += f": give `reglab collect` a folder that holds it as {student}.zip"
             return replace(found, status=Status.NEEDS_ATTENTION, note=note)
         late = self.lateness.of(student, identity, entry, record.version)
         if late.problem:

@@ -91,9 +91,9 @@ def _concern(grade: StudentGrade) -> str:
 
 def _links(assignment: Assignment, grade: StudentGrade, folder: Path) -> dict[str, str]:
     """Return relative addresses, which still work when the course is moved."""
-    if grade.status is Status.MISSING:
-        return {}
     feedback, work = assignment.feedback(grade.student_id), assignment.submitted(grade.student_id)
+    if not work.is_dir():
+        return {}
     addresses = (quote(Path(os.path.relpath(to, folder)).as_posix()) for to in (feedback, work))
     return {"feedback": f"{next(addresses)}/{PAGE}", "work": f"{next(addresses)}/"}
 

@@ -1,14 +1,19 @@
 import html
 import re
 import shutil
+from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
 
 from browser import chromium_page
-from classroom import exported, feedback, mark_by_hand
+from classroom import exported, feedback, hand_in, mark_by_hand
+from labutils.cli.collect import collect
+from labutils.cli.grade import grade
 from labutils.cli.report import report
 from labutils.course.folder import open_course
+from labutils.lms import roster
+from labutils.lms.people import Person
 
 
 def written(course):
@@ -50,6 +55,24 @@ def test_it_counts_the_missing_only_if_it_knows_of_any(marked):
     with marked.gradebook() as gradebook:
         gradebook.add_student("absent")
     assert ", 1 missing" in written(marked)
+
+
+def test_a_member_who_gets_no_groups_mark_needs_attention(marked):
+    groups = {"right": "A", "wrong": "A", "third": "A", "copier": "B", "partner": "B"}
+    roster.store(marked, [Person(logins=(name,), group=group) for name, group in groups.items()])
+    page = written(marked)
+    said = "<td><code>third</code></td><td>in A, which handed in right and wrong"
+    assert said in part(page, "Who needs attention") and "partner" not in page
+
+
+def test_a_zip_dropped_into_submitted_is_sent_to_collect(marked, tmp_path, capsys):
+    archive = shutil.make_archive(tmp_path / "in/zipper", "zip", marked.submitted("right"))
+    hand_in(marked, "zipper", {"hand-in.zip": Path(archive).read_bytes()})
+    grade(marked, ["zipper"], jobs=1)
+    assert "`reglab collect` a folder that holds it as zipper.zip" in capsys.readouterr().out
+    collect(marked, tmp_path / "in")
+    grade(marked, ["zipper"], jobs=1)
+    assert exported(marked)["zipper"]["auto_score"] == "9"
 
 
 def test_each_assignment_has_its_own_report(marked):
