@@ -16,7 +16,7 @@ from labutils.files import CACHE, digest, installed_digest, write_whole
 from labutils.grading.execution.confinement import isolation_for
 from labutils.grading.execution.launcher import Isolation
 from labutils.grading.execution.workers import Workers
-from labutils.grading.results import QuestionResult, Result, State
+from labutils.grading.results import QuestionResult, Result, has_picture
 from labutils.grading.scoring.submission_grader import SubmissionGrader, unmarkable
 from labutils.grading.spec_reader import question_digests, read_spec, spec_digest
 from labutils.grading.store.freshness import FAILED, submission_digest, why_unusable
@@ -133,8 +133,7 @@ class Grader:
         except LabError as error:
             timestamp, result = None, unmarkable(self.masters, str(error).rstrip("."))
         previous = read_saved(assignment, student)
-        readable = [i for i in result.items if i.answer or i.state is not State.NOT_GRADED]
-        answers = {item.key: digest([item.answer]) for item in readable}
+        answers = {item.key: digest([item.answer]) for item in result.items if item.is_readable}
         doubtful = _doubtful(previous, self.rows.read(student), submission, result.items, answers)
         if previous:
             write_saved(assignment, student, replace(previous, spec=""))
@@ -183,7 +182,7 @@ def _doubtful(
         # Marks given by hand for an unreadable file do not carry over to another one.
         doubtful |= {item.key for item in items} - answers.keys()
         # A picture can change under the same name.
-        doubtful |= {item.key for item in items if "![" in item.answer or "<img" in item.answer}
+        doubtful |= {item.key for item in items if has_picture(item.answer)}
     return doubtful
 
 

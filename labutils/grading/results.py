@@ -43,6 +43,11 @@ class QuestionResult:
     def key(self) -> str:
         return f"{self.notebook}/{self.cell}"
 
+    @property
+    def is_readable(self) -> bool:
+        """Whether `answer` is what the student wrote, even if that is nothing."""
+        return bool(self.answer) or self.state is not State.NOT_GRADED
+
 
 @dataclass
 class Result:
@@ -53,6 +58,10 @@ class Result:
     absent: list[str] = field(default_factory=list)  # notebooks that were not handed in
     notes: list[str] = field(default_factory=list)
     notebooks: dict[str, str] = field(default_factory=dict)  # the marker's copies
+
+
+def has_picture(answer: str) -> bool:
+    return "![" in answer or "<img" in answer.lower()
 
 
 def ungraded_items(master: Master) -> dict[int, QuestionResult]:

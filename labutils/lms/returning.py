@@ -60,6 +60,8 @@ def pack_feedback(
                 raise Undeliverable(grade.note)
             if grade.status is not Status.GRADED and not unfinished:
                 raise Undeliverable(f"{grade.status}; --unfinished sends the page as it stands")
+            if not page.is_file():
+                raise Undeliverable(f"has only nbgrader's own pages; send {page.parent} yourself")
             if system.feedback_upload and identity.system != name:
                 raise Undeliverable(f"did not hand in through {system.title}; send {page} yourself")
             if must_check and identity.lms_id and directory.find(identity).only is None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from labutils.assignment import Assignment
-from labutils.grading.results import State
 from labutils.grading.store.saved_result import read_saved, saved_path
 
 _SECONDS_TRUSTED = 3
@@ -60,6 +59,6 @@ class ClassAnswers:
         answers = {
             item.key: item.answer
             for item in (saved.items if saved else [])
-            if item.manual and (item.answer or item.state is not State.NOT_GRADED)
+            if item.manual and item.is_readable
         }
         return Written(answers, regrading=not saved or not saved.spec)

@@ -1,19 +1,16 @@
 """What a marker sees of a notebook: the answer, and the code and plots that go with it."""
 
-import json
 import re
-from collections import ChainMap
 from collections.abc import Iterable
-from typing import Any
 
 from markupsafe import Markup
 
 from labutils.assignment import Assignment
 from labutils.grading.master import Master, MasterCell
+from labutils.grading.results import has_picture
+from labutils.reports.graded_copy import CellJson, grade_id, graded_cells, pictures_for
 from labutils.reports.markup import picture, to_html
 from labutils.reports.rubric import Rubric
-
-Cell = dict[str, Any]
 
 
 class AnswerView:
@@ -37,45 +34,35 @@ class AnswerView:
     def is_all_text(self, answer: str) -> bool:
         """Whether the same words always look the same, whoever wrote them."""
         written = self._cell.is_solution and self._cell.cell_type != "code"
-        return written and not self._beside and not re.search(r"!\[|<img", answer, re.IGNORECASE)
+        return written and not self._beside and not has_picture(answer)
 
     def answer(self, student: str, text: str) -> Markup:
         if self.is_all_text(text):
             return to_html(text)
         cells = self._cells(student)
-        own = next((cell for cell in cells if _grade_id(cell) == self._cell.grade_id), {})
+        own = next((cell for cell in cells if grade_id(cell) == self._cell.grade_id), {})
         if self._cell.is_solution and self._cell.cell_type == "code":
             return _code(own | {"source": text})
-        added = [cell for cell in cells if not _grade_id(cell)]
-        pictures = ChainMap(*(cell.get("attachments", {}) for cell in [own, *added]))
         # A task can be done anywhere in the notebook.
-        beside = [c for c in cells if _grade_id(c) in self._beside or not self._cell.is_solution]
-        return to_html(text, pictures) + self._their_code(beside)
+        beside = [c for c in cells if grade_id(c) in self._beside or not self._cell.is_solution]
+        return to_html(text, pictures_for(self._cell.grade_id, cells)) + self._their_code(beside)
 
     def all_code(self, student: str) -> Markup:
         return self._their_code(self._cells(student))
 
-    def _their_code(self, cells: Iterable[Cell]) -> Markup:
+    def _their_code(self, cells: Iterable[CellJson]) -> Markup:
         given = {c.released if c.is_solution else c.source for c in self._master.cells}
         return Markup().join(
-            Markup("<h3>{}</h3>").format(_grade_id(cell) or "A cell of their own") + _code(cell)
+            Markup("<h3>{}</h3>").format(grade_id(cell) or "A cell of their own") + _code(cell)
             for cell in cells
             if cell["cell_type"] == "code" and "".join(cell["source"]) not in given
         )
 
-    def _cells(self, student: str) -> list[Cell]:
-        path = self._assignment.autograded(student) / f"{self._master.name}.ipynb"
-        try:
-            return json.loads(path.read_bytes())["cells"]
-        except FileNotFoundError:  # a regrade is replacing it
-            return []
+    def _cells(self, student: str) -> list[CellJson]:
+        return graded_cells(self._assignment, student, self._master.name)
 
 
-def _grade_id(cell: Cell) -> str:
-    return cell["metadata"].get("nbgrader", {}).get("grade_id", "")
-
-
-def _code(cell: Cell) -> Markup:
+def _code(cell: CellJson) -> Markup:
     """Outputs come first: a plot is what is marked, and the code may be long."""
     outputs = [
         picture(output.get("data", {}), "The student's figure")

@@ -1,6 +1,5 @@
 """One self-contained page for each student."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,7 +10,8 @@ from markupsafe import Markup
 
 from labutils.assignment import Assignment
 from labutils.files import digest, files_in, write_whole
-from labutils.grading.results import State
+from labutils.grading.results import State, has_picture
+from labutils.reports.graded_copy import graded_cells, pictures_for
 from labutils.reports.markup import Attachments, to_html
 from labutils.reports.pages import render
 from labutils.reports.student_grade import QuestionMark, Status, StudentGrade, Wording
@@ -50,6 +50,7 @@ def write_feedback(assignment: Assignment, grade: StudentGrade) -> str:
     folder = assignment.feedback(grade.student_id)
     path = folder / PAGE
     page = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+    copies = set(folder.glob("*.html"))
     pictures = {line.item.key: _pictures(assignment, grade, line) for line in grade.lines}
     wordings = [line.wording for line in grade.lines]
     # A page says what it was made from, so that it is rendered again only when that changes.
@@ -61,7 +62,8 @@ def write_feedback(assignment: Assignment, grade: StudentGrade) -> str:
     if not page or (grade.lines and not is_current):
         page = _render(assignment.name, grade, pictures, stamp)
     # nbgrader's exchange wants the page under each notebook's name, and those must not go stale.
-    for copy in {path, *folder.glob("*.html")}:
+    # With no marks of ours, though, the pages there may be stock nbgrader's.
+    for copy in {path, *copies} if grade.lines or not copies else ():
         write_whole(copy, page)
     return page
 
@@ -117,15 +119,9 @@ def _section(line: QuestionMark, pictures: Attachments, right: set[str]) -> _Sec
 def _pictures(assignment: Assignment, grade: StudentGrade, line: QuestionMark) -> Attachments:
     """Return the pictures that were handed in with a written answer."""
     item = line.item
-    if not item.manual or not ("![" in item.answer or "<img" in item.answer):
+    if not (item.manual and has_picture(item.answer)):
         return {}
-    copy = assignment.autograded(grade.student_id) / f"{item.notebook}.ipynb"
-    return {
-        name: bundle
-        for cell in json.loads(copy.read_bytes())["cells"]
-        if cell["metadata"].get("nbgrader", {}).get("grade_id") in (item.cell, None)
-        for name, bundle in cell.get("attachments", {}).items()
-    }
+    return pictures_for(item.cell, graded_cells(assignment, grade.student_id, item.notebook))
 
 
 @cache

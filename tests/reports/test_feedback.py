@@ -5,9 +5,12 @@ import re
 
 import pytest
 
-from classroom import edit_source, exported, feedback, mark_by_hand
+import toy
+from classroom import edit_source, exported, feedback, hand_in, mark_by_hand
 from labutils.cli.grade import grade
 from labutils.cli.report import report
+from labutils.cli.return_ import return_feedback
+from labutils.files import files_in, write_all
 from labutils.reports import feedback as feedback_module
 from labutils.sample.marker import mark_written_answers
 
@@ -142,3 +145,24 @@ def test_a_repriced_scheme_withholds_the_total_until_it_is_recounted(marked):
     assert "the mark scheme has changed" in row["note"]
     grade(marked, ["right"], jobs=1)
     assert exported(marked)["right"]["why"] == "1"
+
+
+def test_stock_nbgraders_feedback_is_left_alone(marked):
+    hand_in(marked, "stock", {"one.ipynb": b""})
+    write_all(marked.feedback("stock"), {"one.html": b"Stock's page"})
+    report(marked)
+    return_feedback(marked, marked.root / "pages", unfinished=True)
+    assert files_in(marked.feedback("stock")) == {"one.html": b"Stock's page"}
+    assert "stock.html" not in files_in(marked.root / "pages")
+
+
+@pytest.mark.parametrize("link", ["![](attachment:a.png)", '<IMG src="attachment:a.png">'])
+def test_the_page_shows_the_picture_that_the_marker_saw(marked, link):
+    work = toy.work_on(marked, why=f"See {link}")
+    work.append("one", "My rough sketch", cell_type="markdown")
+    cells, position = work.find("why")
+    for cell, data in ((cells[position], "Answer00"), (cells[-1], "Sketch00")):
+        cell["attachments"] = {"a.png": {"image/png": data}}
+    hand_in(marked, "drawer", work)
+    grade(marked, ["drawer"], jobs=1)
+    assert re.findall(r"base64,(\w+)", feedback(marked, "drawer")) == ["Answer00"]
