@@ -35,7 +35,6 @@ class Signatures:
             results = [
                 [mistake.looks_like] if mistake.looks_like else self._targets(wrong, case)
                 for case in self._key.cases
-                if case.cost
             ]
             signatures.append(Signature(mistake.name, mistake.hint, results, mistake.error))
         return signatures

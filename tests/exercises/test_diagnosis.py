@@ -16,8 +16,8 @@ from labkit.checking import cases
 from labkit.checking.causes.exceptions import failing_line
 from labkit.checking.judging import judge
 from labsandbox.wire import describe_error, rebuild_error
-from labutils.exercises.definition import Exercise, define
-from labutils.exercises.inputs import columns, number, plain, points
+from labutils.exercises.definition import Exercise, Mistake, define
+from labutils.exercises.inputs import columns, edge, number, plain, points
 from labutils.exercises.regression import answers
 from labutils.exercises.regression.catalogue import EXERCISES
 
@@ -311,3 +311,13 @@ def test_an_instructors_exercise_may_return_lists_and_have_only_awkward_cases():
     key = exercise.public_key()
     assert judge(right, key).state == "right"
     assert judge(lambda *given: np.logical_not(right(*given)), key).mistake == "complement"
+
+
+def test_a_case_that_costs_nothing_may_come_before_the_others():
+    def cases(rng):
+        return [plain(x=points(rng, 3)), edge("n = 1", 0, x=np.ones(1)), plain(x=points(rng, 5))]
+
+    answer, slip = "def cube(x):\n    return x**3", Mistake("shifted", "x**3", "(x + 7)**3", "Hm.")
+    exercise = Exercise(define(answer, "cube"), "week-1", cases, "", (slip,), answer=answer)
+    wrong = define(exercise.source_of(slip), "cube")
+    assert judge(wrong, exercise.public_key()).mistake == "shifted"
