@@ -21,7 +21,7 @@ def main() -> int:
     # A Greek letter in a hint must not crash a console that cannot show it.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     written = hand_in(options.assignment, options.seconds)
-    return int(not written or (options.strict and not all(each.is_all_right for each in written)))
+    return int(not written or (options.strict and not all(written)))
 
 
 if __name__ == "__main__":

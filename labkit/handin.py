@@ -6,28 +6,21 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from importlib import metadata
 from pathlib import Path
 
 from labkit import location, mode
 from labkit.dry_run import points_lost
-from labkit.notebook.copies import SOLUTIONS, Copy, StudentFolder, best_copy
+from labkit.notebook.copies import Copy, StudentFolder, best_copy, is_solutions, named_for
 from labkit.notebook.files import MB
 from labkit.notebook.outline import Outline, Role
-from labkit.notebook.release import Release, outlines, release_of, releases
+from labkit.notebook.release import Release, release_of, releases
 from labkit.packing import files_to_pack, write_zip
 from labkit.rehearsal import Rehearsal, rehearse
 
 
-@dataclass(frozen=True)
-class HandIn:
-    archive: Path
-    is_all_right: bool
-
-
-def prepare(notebook: str | None = None, seconds: float | None = None) -> None:
+def prepare(notebook: str | None = None) -> None:
     """From a cell of `notebook`: check and pack its assignment, unless a program is running it."""
     # The fresh run is in grading mode, so this also stops it from starting another.
     if mode.grading() or mode.still() or os.environ.get("NBGRADER_EXECUTION"):
@@ -36,11 +29,11 @@ def prepare(notebook: str | None = None, seconds: float | None = None) -> None:
     if release and notebook != (last := release.outlines[-1].filename):
         print(f"Save this notebook. You hand it in with the others, at the end of {last}.")
     else:
-        hand_in(release.assignment if release else None, seconds)
+        hand_in(release.assignment if release else None)
 
 
-def hand_in(assignment: str | None = None, seconds: float | None = None) -> list[HandIn]:
-    """Pack one assignment, or each that has a notebook here. Return those that were written."""
+def hand_in(assignment: str | None = None, seconds: float | None = None) -> list[bool]:
+    """Pack one assignment, or each that has a notebook here. Say of each zip if all is right."""
     if location.course_folder():
         print("This is a master, so nothing is packed. `reglab start` opens a student's copy.")
         return []
@@ -50,22 +43,23 @@ def hand_in(assignment: str | None = None, seconds: float | None = None) -> list
     if assignment not in (None, *releases()):
         print(f"There is no assignment {assignment} here. Choose from: {', '.join(releases())}.")
         return []
-    folder = StudentFolder.at_home(Path.cwd(), list(outlines().values()))
+    folder = StudentFolder.at_home(Path.cwd())
+    damaged = {named_for(name, folder.outlines) for name in folder.damaged}
     present = [
         release
         for release in releases().values()
         if assignment in (None, release.assignment)
-        and any(folder.copies(o.name) or o.filename in folder.damaged for o in release.outlines)
+        and any(folder.copies(o.name) or o.name in damaged for o in release.outlines)
     ]
     if not present:
         print("Nothing to pack. Run this in the folder that holds your notebooks.")
-    return [done for release in present if (done := _pack(folder, release, seconds))]
+    return [done for release in present if (done := _pack(folder, release, seconds)) is not None]
 
 
-def _pack(folder: StudentFolder, release: Release, seconds: float | None) -> HandIn | None:
+def _pack(folder: StudentFolder, release: Release, seconds: float | None) -> bool | None:
     # An earlier week's notebook goes too, since this week's loads the student's functions from it.
     notebooks = {name for outline in release.outlines for name in (outline.name, *outline.reuses)}
-    names, too_large = files_to_pack(folder, notebooks, release.given)
+    names, too_large = files_to_pack(folder, notebooks, release)
     archive = folder.root / f"{release.assignment}-hand-in.zip"
     try:
         write_zip(archive, folder.root, names)
@@ -88,7 +82,7 @@ def _pack(folder: StudentFolder, release: Release, seconds: float | None) -> Han
     print("It holds them as last SAVED. If you have typed since, save and run this again.")
     if not is_all_right:
         print("You can hand it in as it is, or mend what is listed, save, and run this again.")
-    return HandIn(archive, is_all_right)
+    return is_all_right
 
 
 def _unpack_as_marking_will(archive: Path, home: Path, release: Release, scratch: Path) -> None:
@@ -96,8 +90,8 @@ def _unpack_as_marking_will(archive: Path, home: Path, release: Release, scratch
     with zipfile.ZipFile(archive) as packed:
         packed.extractall(scratch)
     # The published solutions stand in for the functions that marking lends.
-    solutions = [f"{SOLUTIONS}/{path.name}" for path in (home / SOLUTIONS).glob("*.ipynb")]
-    for name in (*release.given, *solutions):
+    solutions = [p.relative_to(home) for p in home.glob("*/*.ipynb") if is_solutions(p.parent.name)]
+    for name in (*map(Path, release.given), *solutions):
         if (home / name).is_file():
             (scratch / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(home / name, scratch / name)
@@ -110,8 +104,7 @@ def _report(
     copies = folder.copies(outline.name)
     problems = [
         f"{name} CANNOT BE READ: it {why}. Open it and save it again, or restore a backup."
-        for name, why in folder.damaged.items()
-        if Path(name).name.startswith(outline.name)
+        for name, why in folder.damage(outline.name).items()
     ]
     if all(copy.alignment.guest for copy in copies) and not problems:
         problems.append(f"NOT FOUND, so not packed. Save it in {folder.root}.")
@@ -122,7 +115,7 @@ def _report(
             lambda each: rehearse(scratch, each, release, seconds or 2 * release.cell_seconds),
             lambda each: points_lost(outline, each.fractions),
         )
-        title = _title(folder, copy, copies)
+        title = _title(folder, copy)
         problems += [*_failures(rehearsal), *_unanswered(outline, copies)]
     print(title)
     for line in problems or ["Every check passes, and every written question has an answer."]:
@@ -131,13 +124,12 @@ def _report(
     return not problems
 
 
-def _title(folder: StudentFolder, copy: Copy, copies: list[Copy]) -> str:
+def _title(folder: StudentFolder, copy: Copy) -> str:
     saved = datetime.fromtimestamp((folder.root / copy.name).stat().st_mtime)
     title = f"{copy.name}, as saved on {saved:%d %b at %H:%M}"
     if copy.name != (filename := copy.alignment.outline.filename):
         title = f"{filename}, from {title}"
-    rivals = [c for c in copies if c is not copy and not c.alignment.guest]
-    if others := [rival.name for rival in rivals if rival.alignment.attempted]:
+    if others := [c.name for c in folder.work(copy.alignment.outline.name) if c is not copy]:
         title += (
             f"\n  This copy's code counts: it does no worse than {', '.join(others)}."
             "\n  The marker sees the written answers of them all."

@@ -6,19 +6,21 @@ from pathlib import Path
 
 from labkit.notebook.copies import StudentFolder
 from labkit.notebook.files import MB
+from labkit.notebook.release import Release
 from labkit.notebook.support import used_files
 
 LARGEST_FILE = 20 * MB
 
 
 def files_to_pack(
-    folder: StudentFolder, notebooks: Container[str], given: Container[str]
+    folder: StudentFolder, notebooks: Container[str], release: Release
 ) -> tuple[list[str], list[str]]:
     """Return the files that marking may need, and those of them that are too large to pack."""
     copies = [c.name for c in folder.copies() if c.alignment.outline.name in notebooks]
     # One that cannot be read may hold the work, and a person may be able to rescue it.
     damaged = [name for name in folder.damaged if _size(folder, name)]
-    used = [name for name in used_files(folder) if name not in given or name.endswith(".py")]
+    used = used_files(folder, release.editable)
+    used = [name for name in used if name not in release.given or name.endswith(".py")]
     used = [name for name in used if not name.endswith("-hand-in.zip")]
     large = [name for name in used if _size(folder, name) > LARGEST_FILE]
     packed = dict.fromkeys([*copies, *damaged, *used])

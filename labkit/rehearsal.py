@@ -93,7 +93,7 @@ def _in_new_process(
         if time.time() - began > limit and doing.startswith("running"):
             slow.append(f"Marking stops a cell after {limit:g} seconds: {doing} took longer.")
 
-    folder = StudentFolder(Path.cwd(), [Path.cwd() / name], list(outlines().values()), 2**30)
+    folder = StudentFolder(Path.cwd(), [Path.cwd() / name], list(outlines().values()))
     (copy,) = folder.copies(notebook)
     outline = copy.alignment.outline
     sys.path += [str(Path(name).resolve().parent), str(Path.cwd())]

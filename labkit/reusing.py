@@ -12,7 +12,7 @@ from labkit.checking import cases
 from labkit.checking.findings import Finding
 from labkit.checking.trials import Function
 from labkit.dry_run import DryRun, points_lost
-from labkit.notebook.copies import SOLUTIONS, Copy, StudentFolder, best_copy
+from labkit.notebook.copies import Copy, StudentFolder, best_copy, is_solutions
 from labkit.notebook.outline import Outline
 from labkit.notebook.plan import lasting_code, plan
 from labkit.notebook.release import outlines
@@ -59,11 +59,12 @@ def _load_notebook(name: str, earlier: dict[str, Function]) -> _Loaded:
     for exercise in exercises:
         loaded.findings.setdefault(exercise, Finding(exercise, "not attempted"))
     unready = [exercise for exercise in exercises if loaded.findings[exercise].state != "right"]
-    if unready and (solved := _load_best(_copies(Path(SOLUTIONS), outline), earlier)):
+    shelf = next((path for path in Path().iterdir() if is_solutions(path.name)), None)
+    if unready and shelf and (solved := _load_best(_copies(shelf, outline), earlier)):
         lent = {n: solved.functions[n] for n in unready if n in solved.functions}
         loaded.functions |= lent
         loaded.findings |= {n: solved.findings[n] for n in lent}
-        loaded.notes = [f"Taken from `{SOLUTIONS}/{name}`: `{'`, `'.join(lent)}`."]
+        loaded.notes = [f"Taken from `{shelf}/{name}`: `{'`, `'.join(lent)}`."]
     for exercise in exercises:
         loaded.functions.setdefault(exercise, _stub(exercise))
     loaded.namespace.update(loaded.functions)
@@ -75,9 +76,9 @@ def _copies(folder: Path, outline: Outline) -> list[Copy]:
         # The master of an earlier week lies in its own assignment's folder.
         folder = next((p.parent for p in folder.glob(f"../*/{outline.filename}")), folder)
     if outline.cells:
-        return StudentFolder.at_home(folder, list(outlines().values())).copies(outline.name)
+        return StudentFolder.at_home(folder).copies(outline.name)
     # Nothing is known of this notebook but its name.
-    return StudentFolder(folder, folder.glob(outline.filename), [outline], 2**30).copies()
+    return StudentFolder(folder, folder.glob(outline.filename), [outline]).copies()
 
 
 def _load_best(copies: list[Copy], earlier: dict[str, Function]) -> _Loaded | None:

@@ -4,14 +4,14 @@ import inspect
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 from labkit import location, messages, mode
 from labkit.checking import cases, diagnosis, earlier
 from labkit.checking.findings import Finding, examine, first_obstacle
 from labkit.checking.trials import Function, unattempted
-from labkit.notebook.copies import StudentFolder
+from labkit.notebook.copies import StudentFolder, named_for
 from labkit.notebook.outline import Outline
 from labkit.notebook.release import outlines
 
@@ -95,7 +95,6 @@ def progress() -> None:
 def _this_notebook(namespace: dict[str, Any]) -> Outline | None:
     """Go by the file's name where Jupyter or VS Code gives it, or else by the answers defined."""
     path = namespace.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", "")
-    named = [o for name, o in outlines().items() if PurePath(path).name.startswith(name)]
     # Functions loaded from an earlier notebook have globals of their own.
     answered = [
         outline
@@ -103,11 +102,11 @@ def _this_notebook(namespace: dict[str, Any]) -> Outline | None:
         for name in outline.by_function
         if name in namespace and getattr(namespace[name], "__globals__", None) is namespace
     ]
-    return max(named, key=lambda o: len(o.name), default=None) or next(reversed(answered), None)
+    return outlines().get(named_for(path, outlines().values())) or next(reversed(answered), None)
 
 
 def _saved_answers(outline: Outline) -> set[str]:
-    copies = StudentFolder.at_home(Path.cwd(), list(outlines().values())).copies(outline.name)
+    copies = StudentFolder.at_home(Path.cwd()).copies(outline.name)
     return {
         name
         for name, index in outline.by_function.items()

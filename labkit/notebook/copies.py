@@ -1,18 +1,18 @@
 """Which of a student's files are copies of which notebook, and which copy counts."""
 
 import contextlib
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import TypeVar
 
+from labkit.notebook import release
 from labkit.notebook.alignment import Alignment
 from labkit.notebook.cells import Cell, parse_notebook
-from labkit.notebook.files import MB, Unreadable, list_files, named_like_a_notebook, read_file
+from labkit.notebook.files import Unreadable, list_files, named_like_a_notebook, read_file
 from labkit.notebook.outline import Outline
 
-# Where a student keeps published solutions to learn from. Nothing in it is their work.
-SOLUTIONS = "solutions"
 Outcome = TypeVar("Outcome")
 
 
@@ -28,7 +28,11 @@ class StudentFolder:
     """Files sorted into copies of the notebooks, damaged notebooks, and the rest."""
 
     def __init__(
-        self, root: Path, paths: Iterable[Path], outlines: Sequence[Outline], size_limit: int
+        self,
+        root: Path,
+        paths: Iterable[Path],
+        outlines: Sequence[Outline],
+        size_limit: int = sys.maxsize,
     ) -> None:
         self.root, self.outlines = root, outlines
         self._copies: list[Copy] = []
@@ -40,13 +44,13 @@ class StudentFolder:
             self._sort(path.relative_to(root).as_posix(), size_limit)
 
     @classmethod
-    def at_home(cls, root: Path, outlines: Sequence[Outline]) -> "StudentFolder":
+    def at_home(cls, root: Path) -> "StudentFolder":
         """Read the folder that a student works in, which holds more than their work."""
 
         def enter(folder: Path) -> bool:
-            return folder.name.lower() != SOLUTIONS and not (folder / "pyvenv.cfg").exists()
+            return not is_solutions(folder.name) and not (folder / "pyvenv.cfg").exists()
 
-        return cls(root, list_files(root, enter), outlines, 1000 * MB)
+        return cls(root, list_files(root, enter), list(release.outlines().values()))
 
     def copies(self, notebook: str | None = None) -> list[Copy]:
         """Return the copies of one notebook, or of all, with the likeliest to count first."""
@@ -58,6 +62,17 @@ class StudentFolder:
 
         found = [c for c in self._copies if notebook in (None, c.alignment.outline.name)]
         return sorted(found, key=rank)
+
+    def work(self, notebook: str) -> list[Copy]:
+        """Return the copies that attempt something, and did not begin as another notebook."""
+        return [c for c in self.copies(notebook) if c.alignment.attempted and not c.alignment.guest]
+
+    def damage(self, notebook: str) -> dict[str, str]:
+        """Return the damaged files that may hold this notebook's work, and what is wrong."""
+        suspects = (notebook,) if self.work(notebook) else (notebook, "")
+        return {
+            n: why for n, why in self.damaged.items() if named_for(n, self.outlines) in suspects
+        }
 
     def _sort(self, name: str, size_limit: int) -> None:
         path, is_named = self.root / name, named_like_a_notebook(name)
@@ -76,6 +91,17 @@ class StudentFolder:
         if not readings:
             self.others.append(name)
             self.strangers[name] = cells
+
+
+def named_for(path: str, outlines: Iterable[Outline]) -> str:
+    """Return the name of the notebook that a file is named after, or ""."""
+    name = PurePath(path).name.lower()
+    return max((o.name for o in outlines if name.startswith(o.name.lower())), key=len, default="")
+
+
+def is_solutions(folder: str) -> bool:
+    """A student keeps published solutions there to learn from. Nothing in it is their work."""
+    return folder.lower() == "solutions"
 
 
 def work_in(data: bytes, outlines: Sequence[Outline]) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """What the kit knows of each assignment that it came with."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 
@@ -12,7 +13,7 @@ ENDING = ".notebooks.json"
 
 @dataclass(frozen=True)
 class Release:
-    """`outlines` are its own notebooks, and `given` the files that came with them."""
+    """`outlines` are its own notebooks, and `given` the files that marking supplies."""
 
     assignment: str
     outlines: list[Outline]
@@ -20,6 +21,7 @@ class Release:
     cell_seconds: float
     notebook_mb: int
     libraries: dict[str, str]  # the grader's versions
+    editable: Sequence[str] = ()  # files of which marking uses the student's version
 
     def dumps(self) -> str:
         """Write the outlines' own fields alone: a master passed as one holds the answers too."""

@@ -12,10 +12,10 @@ from labkit.notebook.files import MB, Unreadable, read_file
 _AGAIN = re.compile(r"(?:-\d+| \(\d+\))$")
 
 
-def used_files(folder: StudentFolder) -> list[str]:
-    """Return the other files that the student's cells name, directly or through each other."""
+def used_files(folder: StudentFolder, also: Iterable[str] = ()) -> list[str]:
+    """Return the other files that the student's cells or `also` name, directly or not."""
     texts = [placed.cell.source for copy in folder.copies() for placed in copy.alignment.work]
-    return reached(folder.others, texts, lambda name: _code_in(folder, name))
+    return reached(folder.others, [*texts, *also], lambda name: _code_in(folder, name))
 
 
 def reached(names: Iterable[str], texts: list[str], code_in: Callable[[str], str]) -> list[str]:

@@ -49,7 +49,8 @@ def _in_guide(assignment: Assignment, masters: list[Master]) -> Iterator[tuple[s
     for other in assignment.siblings():
         if folders.get(other.name, other.name) == folders.get(assignment.name, assignment.name):
             masters = [*masters, *read_masters(other.source, other.config)]
-    guide, points = guide_of(assignment), {m.name: _counts([m])["points"] for m in masters}
+    guide = next(assignment.source.glob("README.md"), guide_of(assignment))
+    points = {m.name: _counts([m])["points"] for m in masters}
     for number, line in enumerate(guide.read_text(encoding="utf-8").splitlines(), 1):
         where = f"{guide.name}, line {number}"
         yield from _totals(where, line, _counts(masters))

@@ -14,6 +14,7 @@ from labutils.errors import LabError
 from labutils.exercises.definition import Exercise
 from labutils.exercises.regression.catalogue import EXERCISES
 from labutils.files import GUIDE, STARTER, Files, files_in
+from labutils.grading.given_files import given_so_far
 from labutils.grading.master import Master
 from labutils.grading.spec_reader import read_limits
 
@@ -23,22 +24,31 @@ _INTERFACE = ("jupyterlab>=4", "ipywidgets>=7.7")
 _PINNED = ("matplotlib", "numpy", "scipy")
 
 
-def kit(assignment: Assignment, masters: dict[str, list[Master]], given: Files) -> Files:
+def kit(assignment: Assignment, masters: dict[str, list[Master]]) -> Files:
     """`masters` is by assignment: a later week's kit stands alone, so it has the earlier too."""
     exercises = EXERCISES | {exercise.name: exercise for exercise in _own_exercises(assignment)}
     libraries = {name: metadata.version(name) for name in _PINNED}
     requirements = [*_INTERFACE, *(f"{name}=={version}" for name, version in libraries.items())]
     limits = read_limits(assignment)
-    checksums = {name: zlib.crc32(data) for name, data in given.items()}
     files = files_in(Path(labkit.__path__[0]), "labkit/")
-    for name, own in masters.items():
+    for (name, own), given in zip(masters.items(), given_so_far(assignment, masters), strict=True):
         taught = [function for m in own for function in m.by_function if function in exercises]
         try:
             public = cases.dumps([exercises[function].public_key() for function in taught])
         except ValueError as error:
             raise LabError(str(error)) from error
+        fixed = sorted(
+            n for n in given.released.keys() - given.editable if not n.endswith(".ipynb")
+        )
+        checksums = {n: zlib.crc32(given.released[n]) for n in fixed}
         described = release.Release(
-            name, list(own), checksums, limits.cell_seconds, limits.notebook_mb, libraries
+            name,
+            list(own),
+            checksums,
+            limits.cell_seconds,
+            limits.notebook_mb,
+            libraries,
+            sorted(given.editable),
         )
         files[f"labkit/{location.RELEASED}/{name}{cases.ENDING}"] = public.encode()
         files[f"labkit/{location.RELEASED}/{name}{release.ENDING}"] = described.dumps().encode()
@@ -49,9 +59,8 @@ def kit(assignment: Assignment, masters: dict[str, list[Master]], given: Files) 
 
 
 def guide_of(assignment: Assignment) -> Path:
-    """A version 1 course has no guide of its own."""
-    found = (assignment.source / "README.md", assignment.root / GUIDE, STARTER / GUIDE)
-    return next(path for path in found if path.is_file())
+    """A README.md beside the masters replaces it, if that is released. Version 1 had no guide."""
+    return next(path for path in (assignment.root / GUIDE, STARTER / GUIDE) if path.is_file())
 
 
 def _own_exercises(assignment: Assignment) -> list[Exercise]:

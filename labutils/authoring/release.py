@@ -45,15 +45,15 @@ def student_files(assignment: Assignment, notebooks: Files | None = None) -> Stu
     wanted = {master.filename for master in masters} | (given.released.keys() - beside.keys())
     made = _generated(assignment, wanted) if notebooks is None else notebooks
     made = {name: _without_leftovers(data) for name, data in made.items() if name in wanted}
-    leaks = dict.fromkeys(given.needed_but_secret, "the notebooks use it, but it holds an answer")
-    leaks |= {name: f"another cell shows the answer to {cell}" for name, cell in _pasted(masters)}
+    leaks = {name: f"another cell shows the answer to {cell}" for name, cell in _pasted(masters)}
+    leaks |= given.needed_but_secret
     for name in leaks.keys() - set(assignment.config.Release.get("allow", [])):
         raise LabError(
             f"{name} cannot be released: {leaks[name]}. Take the answer out; or, if students may "
             f"see it, set c.Release.allow = [{name!r}]."
         )
     if uses_kit(masters):
-        beside = kit(assignment, by_assignment, beside) | beside
+        beside = kit(assignment, by_assignment) | beside
     return StudentFiles(masters, made, beside, given.left_out)
 
 

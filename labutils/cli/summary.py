@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def current_marks(assignment: Assignment) -> Iterator[tuple["Marks", list["StudentGrade"]]]:
     """Read the marks as they are now, refreshing the feedback pages on the way."""
     from labutils.course.marks import Marks
-    from labutils.grading.spec_reader import is_behind
+    from labutils.grading.digests import is_behind
     from labutils.reports.feedback import refreshed
 
     with assignment.lock(), Marks(assignment) as marks:

@@ -13,10 +13,10 @@ from labutils.assignment import Assignment
 from labutils.course.deadline import DAY
 from labutils.course.lateness import Lateness
 from labutils.errors import LabError
+from labutils.grading.digests import question_digests
 from labutils.grading.master import Master
 from labutils.grading.master_reader import read_masters
 from labutils.grading.results import QuestionResult, State, ungraded_items
-from labutils.grading.spec_reader import question_digests
 from labutils.grading.store.freshness import why_unusable
 from labutils.grading.store.gradebook_rows import GradebookRows, SubmissionRows
 from labutils.grading.store.lms_identity import read_identity

@@ -1,7 +1,8 @@
 """Which of the files beside the masters students may have."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nbgrader.utils import find_all_files
@@ -13,7 +14,7 @@ from labutils.assignment import Assignment
 from labutils.files import Files
 from labutils.grading.master import Master
 from labutils.grading.master_reader import uses_kit
-from labutils.grading.secrets import Sealed, Secrets, cells_in, divide, letters
+from labutils.grading.secrets import Sealed, Secrets, cells_in, letters
 
 
 @dataclass
@@ -23,36 +24,51 @@ class GivenFiles:
     released: Files = field(default_factory=dict)
     for_grading: Files = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)  # and why
-    # Files that the notebooks need, and that hold an answer: only the instructor can settle these.
-    needed_but_secret: list[str] = field(default_factory=list)
+    # Files that the notebooks need, but that may hold an answer: only the instructor can say.
+    needed_but_secret: dict[str, str] = field(default_factory=dict)
+    editable: frozenset[str] = frozenset()  # a student's own version replaces these
+
+
+def given_so_far(assignment: Assignment, masters: dict[str, list[Master]]) -> Iterator[GivenFiles]:
+    """Yield each assignment's files together with the earlier ones', whose notebooks it runs."""
+    before = GivenFiles()
+    for name, own in masters.items():
+        given = given_files(replace(assignment, name=name), own)
+        earlier = {n: data for n, data in before.released.items() if not n.endswith(".ipynb")}
+        given.released = earlier | given.released
+        kept = {n: data for n, data in before.for_grading.items() if n not in given.released}
+        given.for_grading = kept | given.for_grading
+        given.editable |= before.editable
+        yield (before := given)
 
 
 def given_files(assignment: Assignment, masters: list[Master]) -> GivenFiles:
-    own = cells_in(assignment.source)
-    every = [*own, *(cell for other in assignment.siblings() for cell in cells_in(other.source))]
-    secrets = Secrets(every)
-    shown = _joined(divide(cell)[0] for cell in own)
-    code = _joined(divide(cell)[0] for cell in own if cell.cell_type == "code")
-    solved = _joined(divide(cell)[1].get("SOLUTION", "") for cell in own if cell.statements)
-    own_tests, tests = (
-        _joined(divide(cell)[1].get("HIDDEN TESTS", "") for cell in cells) for cells in (own, every)
-    )
+    config = assignment.config
+    own = cells_in(assignment.source, config)
+    every = [*own, *(c for other in assignment.siblings() for c in cells_in(other.source, config))]
+    secrets = Secrets(every, config)
+    shown = _joined(cell.shown for cell in own)
+    code = _joined(cell.shown for cell in own if cell.is_code)
+    # A file that a solution only mentions, in a comment, is not one that it needs.
+    solved = re.sub(r"(?m)(^|\s)#.*", "", _joined(cell.solution for cell in own if cell.is_code))
+    own_tests, tests = (_joined(cell.tests for cell in cells) for cells in (own, every))
     candidates = _candidates(assignment, masters, "data/" in shown + solved + own_tests)
     for name, path in candidates.items():
         if name.endswith(".py") and is_named_in(name, code + solved):
             code += path.read_text(encoding="utf-8", errors="replace")
     # A file of somebody's answers defines the exercises' functions, in whatever words.
     definitions = [letters(f"def {n}") for m in masters for n in m.by_function if len(n) > 3]
-    allowed = assignment.config.Release.get("allow", [])
-    found = GivenFiles()
+    allowed = config.Release.get("allow", [])
+    editable = config.Autograde.get("exclude_overwriting", {}).get(assignment.name, [])
+    found = GivenFiles(editable=frozenset(editable))
     for name, path in candidates.items():
         data, is_needed = path.read_bytes(), is_named_in(name, code + solved)
         try:
             is_secret = secrets.found_in(name, data, [] if is_needed else definitions)
             why = "it holds a solution, a mark scheme or a hidden test" if is_secret else ""
         except Sealed:
-            is_named = is_named_in(name, shown + solved)
-            why = "" if is_named else "it cannot be searched for answers, and no notebook names it"
+            why = "it cannot be searched for answers, and the students' notebooks do not name it"
+            why = "" if is_named_in(name, shown) else why
         if name in allowed:
             found.released[name] = data
         elif is_named_in(name, tests) and not is_named_in(name, shown + code + solved):
@@ -60,7 +76,7 @@ def given_files(assignment: Assignment, masters: list[Master]) -> GivenFiles:
             found.for_grading |= {name: data} if is_named_in(name, own_tests) else {}
         elif why and is_needed:
             found.for_grading[name] = data
-            found.needed_but_secret.append(name)
+            found.needed_but_secret[name] = f"the notebooks use it, but {why}"
         elif why or (why := _why_blank(name, data)):
             found.left_out[name] = why
         else:

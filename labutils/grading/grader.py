@@ -13,12 +13,13 @@ from nbgrader.utils import rmtree
 from labutils.assignment import Assignment
 from labutils.errors import LabError
 from labutils.files import CACHE, digest, installed_digest, write_whole
+from labutils.grading.digests import question_digests, spec_digest
 from labutils.grading.execution.confinement import isolation_for
 from labutils.grading.execution.launcher import Isolation
 from labutils.grading.execution.workers import Workers
 from labutils.grading.results import QuestionResult, Result, has_picture
 from labutils.grading.scoring.submission_grader import SubmissionGrader, unmarkable
-from labutils.grading.spec_reader import question_digests, read_spec, spec_digest
+from labutils.grading.spec_reader import read_spec
 from labutils.grading.store.freshness import FAILED, submission_digest, why_unusable
 from labutils.grading.store.gradebook_rows import GradebookRows, SubmissionRows
 from labutils.grading.store.registering import register

@@ -1,5 +1,6 @@
 """A master notebook, as plain data that a worker can hold without importing nbgrader."""
 
+import ast
 import operator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Any
 from labkit.notebook.outline import Outline, OutlineCell, Role
 from labkit.notebook.statements import Statement, statements
 
-__all__ = ["Master", "MasterCell", "Role"]
+__all__ = ["Master", "MasterCell", "Role", "is_mark"]
 
 
 @dataclass(frozen=True)
@@ -41,3 +42,7 @@ class Master(Outline):
         """For each cell, map each name to the last answer or given cell so far that binds it."""
         own = [() if cell.role in (Role.DEMO, Role.TEST) else cell.binds for cell in self.cells]
         return list(accumulate((dict.fromkeys(n, i) for i, n in enumerate(own)), operator.or_))
+
+
+def is_mark(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and ast.unparse(node.func) in ("mark", "labutils.mark")

@@ -9,18 +9,18 @@ import re
 import string
 import zipfile
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path, PurePath
+
+from nbgrader import preprocessors
+from traitlets.config import Config
 
 from labkit.notebook.cells import Cell, parse_notebook
 from labkit.notebook.files import MB, Unreadable
 
-_REGION = re.compile(
-    r"(?ms)^[^\n]*BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)[^\n]*$(.*?)^[^\n]*END \1[^\n]*$"
-)
-_MARKERS = (b"BEGINSOLUTION", b"BEGINHIDDENTESTS", b"BEGINMARKSCHEME")
 _NOT_LETTERS = bytes(set(range(256)) - set(string.ascii_letters.encode()))
 # Fewer letters than this could be anybody's line.
-_TELLING, _ENOUGH = 24, 60
+_TELLING, _TELLING_MARKER, _ENOUGH = 24, 12, 60
 _COMPRESSED = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _SEALED = (b"%PDF", b"%!PS", b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd")
 _NO_TEXT = {".png", ".jpg", ".jpeg", ".gif", ".npy", ".mp3", ".mp4", ".wav", ".parquet"}
@@ -37,18 +37,23 @@ def letters(text: str | bytes) -> bytes:
     return data.translate(None, _NOT_LETTERS)
 
 
-def divide(cell: Cell) -> tuple[str, dict[str, str]]:
-    """Return the text of a master's cell that students see, and the rest by its kind."""
-    hidden: dict[str, str] = {}
-    for kind, text in _REGION.findall(cell.source):
-        hidden[kind] = hidden.get(kind, "") + text
-    if cell.is_solution and "SOLUTION" not in hidden:
-        return "", {"SOLUTION": cell.source}
-    return _REGION.sub("", cell.source), hidden
+@dataclass(frozen=True)
+class Divided:
+    """The text of a master's cell: what students see, and each kind of thing that they do not."""
+
+    is_code: bool
+    shown: str
+    solution: str
+    tests: str
+    scheme: str
 
 
-def cells_in(folder: Path) -> list[Cell]:
+def cells_in(folder: Path, config: Config) -> list[Divided]:
     """Return the cells of the notebooks in a source folder that are marked up for nbgrader."""
+    regions = [
+        re.compile(rf"(?m)^.*{re.escape(begin)}.*$((?s:.*?))^.*{re.escape(end)}.*$")
+        for begin, end in _delimiters(config)
+    ]
     cells = []
     for path in sorted(folder.glob("*.ipynb")):
         try:
@@ -56,25 +61,47 @@ def cells_in(folder: Path) -> list[Cell]:
         except Unreadable:
             continue
         cells += found if any(cell.grade_id for cell in found) else []
-    return cells
+    return [_divided(cell, regions) for cell in cells]
+
+
+def _divided(cell: Cell, regions: list[re.Pattern[str]]) -> Divided:
+    solution, tests, scheme = ("".join(region.findall(cell.source)) for region in regions)
+    shown = cell.source
+    if cell.is_solution and not solution:
+        shown, solution = "", cell.source
+    for region in regions:
+        shown = region.sub("", shown)
+    return Divided(cell.cell_type == "code", shown, solution, tests, scheme)
+
+
+def _delimiters(config: Config) -> list[tuple[str, str]]:
+    solution = preprocessors.ClearSolutions(config=config)
+    tests = preprocessors.ClearHiddenTests(config=config)
+    scheme = preprocessors.ClearMarkScheme(config=config)
+    return [
+        (solution.begin_solution_delimeter, solution.end_solution_delimeter),
+        (tests.begin_test_delimeter, tests.end_test_delimeter),
+        (scheme.begin_mark_scheme_delimeter, scheme.end_mark_scheme_delimeter),
+    ]
 
 
 class Secrets:
     """The telling lines of everything that some masters keep from students."""
 
-    def __init__(self, cells: Iterable[Cell]) -> None:
-        divided = [divide(cell) for cell in cells]
-        public = letters("".join(shown for shown, _ in divided))
+    def __init__(self, cells: list[Divided], config: Config) -> None:
+        public = letters("".join(cell.shown for cell in cells))
         lines = {
             letters(line)[:_ENOUGH]
-            for _, hidden in divided
-            for text in hidden.values()
+            for cell in cells
+            for text in (cell.solution, cell.tests, cell.scheme)
             for line in [text, *text.splitlines()]
             if not line.lstrip().startswith(("import ", "from "))
         }
-        self._lines = [*_MARKERS, *(x for x in lines if len(x) >= _TELLING and x not in public)]
+        markers = (letters(begin) for begin, _ in _delimiters(config))
+        self._lines = [x for x in markers if len(x) >= _TELLING_MARKER]
+        self._lines += [x for x in lines if len(x) >= _TELLING and x not in public]
 
-    def found_in(self, name: str, data: bytes, more: Iterable[bytes] = ()) -> bool:
+    def found_in(self, name: str, data: bytes, more: Iterable[bytes]) -> bool:
         """Raises Sealed if it cannot tell."""
         signs = [*self._lines, *more]
         return any(sign in text for text in _texts(name, data, _DEEPEST) for sign in signs)

@@ -1,22 +1,19 @@
-"""Reading the grading spec from the course, and the digests that say when marks are out of date."""
+"""Reading the grading spec from the course."""
 
+import ast
 from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
 
-import labkit
-import labsandbox
 from labkit.notebook.statements import imported_modules, statements
 from labutils.assignment import Assignment
 from labutils.errors import LabError
-from labutils.files import digest
 from labutils.grading.execution.limits import Limits
-from labutils.grading.given_files import given_files
-from labutils.grading.master import Master, Role
+from labutils.grading.given_files import given_so_far
+from labutils.grading.master import Master, is_mark
 from labutils.grading.master_reader import read_with_earlier
 from labutils.grading.spec import GradingSpec
 from labutils.grading.store.releases import added_questions
-from labutils.grading.store.saved_result import read_saved
 
 
 class OtherLanguage(LabError):
@@ -24,25 +21,23 @@ class OtherLanguage(LabError):
 
 
 def read_spec(assignment: Assignment) -> GradingSpec:
-    *before, masters = read_with_earlier(assignment).values()
+    by_assignment = read_with_earlier(assignment)
+    *before, masters = by_assignment.values()
+    earlier = [master for group in before for master in group]
     require_python(assignment, masters)
-    given = given_files(assignment, masters)
-    editable = assignment.config.Autograde.get("exclude_overwriting", {}).get(assignment.name, [])
-    tests = [master.cells[index].source for master in masters for index in master.subjects]
-    own_modules = _course_modules(assignment.root, tests)
+    for master in masters:
+        _require_marks_to_count(master)
+    *_, given = given_so_far(assignment, by_assignment)
+    tests = [m.cells[index].source for m in (*earlier, *masters) for index in m.subjects]
+    modules = (path.relative_to(assignment.root) for path in course_modules(assignment.root, tests))
     return GradingSpec(
         masters,
-        [master for group in before for master in group],
+        earlier,
         given.released | given.for_grading,
         given.released,
-        frozenset(editable),
+        given.editable,
         added_questions(assignment, masters),
-        frozenset(
-            [
-                "labutils",
-                *(p.relative_to(assignment.root).parts[0].removesuffix(".py") for p in own_modules),
-            ]
-        ),
+        frozenset(["labutils", *(path.parts[0].removesuffix(".py") for path in modules)]),
         read_limits(assignment),
         assignment.root,
         assignment.source,
@@ -60,51 +55,7 @@ def read_limits(assignment: Assignment) -> Limits:
     return Limits(**settings | whole)
 
 
-def spec_digest(spec: GradingSpec) -> str:
-    """Changes whenever a mark might. Prose has no part in it."""
-    here = Path(__file__).parent
-    packages = [here, here.with_name("exercises"), here.with_name("reference")]
-    packages += [Path(labkit.__path__[0]), Path(labsandbox.__path__[0])]
-    code = sorted({path for package in packages for path in package.rglob("*.py")})
-    cells = [
-        (master.name, cell.role.value, cell.grade_id, cell.points, cell.source)
-        for master in [*spec.earlier, *spec.masters]
-        for cell in master.cells
-        if cell.cell_type == "code"
-    ]
-    files = [piece for item in spec.files.items() for piece in item]
-    settings = cells, question_digests(spec.root, spec.masters), spec.limits, sorted(spec.editable)
-    return digest([repr(settings), *files, *(path.read_bytes() for path in code)])
-
-
-def is_behind(assignment: Assignment, graded: Iterable[str]) -> bool:
-    """Whether grading again might change the marks of the first of these students."""
-    saved = read_saved(assignment, next(iter(graded), "."))
-    try:
-        return bool(saved and saved.spec != spec_digest(read_spec(assignment)))
-    except LabError:
-        return True
-
-
-def question_digests(root: Path, masters: list[Master]) -> dict[str, str]:
-    """By key: changes only with the question's points, or the code that tests it."""
-
-    def pieces(master: Master, index: int) -> list[str]:
-        cell = master.cells[index]
-        test = [cell.source] if cell.role is Role.TEST else []
-        texts = [*test, *_course_modules(root, test).values()]
-        # Not the syntax tree: marks may be read under another Python than graded them.
-        lines = (line.rstrip() for text in texts for line in text.splitlines())
-        return [str(cell.points), *(x for x in lines if x and not x.lstrip().startswith("#"))]
-
-    return {
-        key: digest(pieces(master, index))[:16]
-        for master in masters
-        for key, index in master.questions.items()
-    }
-
-
-def _course_modules(root: Path, sources: Iterable[str]) -> dict[Path, str]:
+def course_modules(root: Path, sources: Iterable[str]) -> dict[Path, str]:
     """Return the course's own modules that these import, directly or not."""
     pending, found = list(sources), {}
     while pending:
@@ -115,6 +66,20 @@ def _course_modules(root: Path, sources: Iterable[str]) -> dict[Path, str]:
                     found[path] = path.read_text(encoding="utf-8", errors="replace")
                     pending.append(found[path])
     return found
+
+
+def _require_marks_to_count(master: Master) -> None:
+    """Only a test's last value is read, and a test that ends with none gives full marks."""
+    if not any("labutils" in cell.source for cell in master.cells if cell.statements):
+        return  # any `mark` is the notebook's own
+    for cell in (master.cells[index] for index in master.subjects):
+        nodes = [statement.node for statement in cell.statements]
+        counted = [node.value for node in nodes[-1:] if isinstance(node, ast.Expr)]
+        if any(is_mark(part) and part not in counted for node in nodes for part in ast.walk(node)):
+            raise LabError(
+                f"In {master.filename}, the result of a `mark(…)` in `{cell.grade_id}` would not "
+                "count. Give each `mark(…)` a test cell, of which it is the whole last statement."
+            )
 
 
 def require_python(assignment: Assignment, masters: list[Master]) -> None:

@@ -107,6 +107,41 @@ def test_a_needed_file_with_an_answer_is_refused_until_it_is_allowed(sums):
     assert "tools.py" in student_files(configure(sums, "c.Release.allow = ['tools.py']")).beside
 
 
+def test_a_readme_with_an_answer_gives_way_to_the_courses_guide(sums):
+    (sums.source / "README.md").write_text("This week's guide.")
+    assert student_files(sums).beside["README.md"] == b"This week's guide."
+    (sums.source / "README.md").write_bytes(SCRIPT)
+    assert student_files(sums).beside["README.md"] == b"A sample guide."
+
+
+def test_an_unsearchable_file_is_released_only_if_students_are_shown_its_name(tmp_path):
+    def files(line):
+        cells = [toy.text("Read brief.pdf."), toy.answer("f", "def f():", line)]
+        pdfs = {f"source/a/{name}.pdf": "%PDF-1.7" for name in ("brief", "worked")}
+        return student_files(toy.make_course(tmp_path, {"a": {"homework": cells}}, pdfs))
+
+    assert set(files("return 1  # see worked.pdf").beside) == {"brief.pdf"}
+    with pytest.raises(LabError, match=r"worked\.pdf cannot be released.*cannot be searched"):
+        files("return open('worked.pdf')")
+
+
+def test_the_courses_own_delimiters_are_honoured(tmp_path):
+    solution = "def f():\n    # <<<\n    return 'only the model answer says this'\n    # >>>"
+    cells = [
+        toy.toolbar_cell("f", solution, solution=True),
+        toy.checked("test_f", "f()\n# (secret)\nopen('key.csv')\n# (public)"),
+    ]
+    files = {"source/a/key.csv": "1", "source/a/table.csv": "2", "source/a/old.txt": solution}
+    course = configure(
+        toy.make_course(tmp_path, {"a": {"homework": cells}}, files),
+        "c.ClearSolutions.begin_solution_delimeter = '<<<'",
+        "c.ClearSolutions.end_solution_delimeter = '>>>'",
+        "c.ClearHiddenTests.begin_test_delimeter = '(secret)'",
+        "c.ClearHiddenTests.end_test_delimeter = '(public)'",
+    )
+    assert set(student_files(course).beside) == {"table.csv"}
+
+
 def test_a_file_that_only_hidden_tests_use_stays_with_the_grader(sums):
     (sums.source / "expected.csv").write_text("14")
     test = toy.checked("more", "", hidden="assert double(7) == int(open('expected.csv').read())")

@@ -1,14 +1,19 @@
 """A course with several assignments, and configuration from outside its folder."""
 
+import sys
+
 import pytest
 from sqlalchemy import text
 
 import toy
-from classroom import edit_source, exported, hand_in
+from classroom import edit_source, exported, hand_in, run
+from labutils.authoring.build import build
 from labutils.authoring.consistency import disagreements
 from labutils.cli.grade import grade
 from labutils.course.folder import init_course, open_assignments, open_course
 from labutils.errors import LabError
+from labutils.files import files_in, write_all
+from labutils.grading.grader import Grader
 from labutils.grading.master_reader import read_masters
 from toy import answer, checked, given
 
@@ -72,6 +77,47 @@ def test_follow_through_crosses_assignments_and_lends_the_right_namesake(tmp_pat
     for row in exported(two).values():
         assert [row[name] for name in ("hop", "step", "leap", "max_score")] == ["1", "0", "1", "3"]
         assert row["note"] == ""
+
+
+def test_an_earlier_assignment_keeps_its_files_and_its_private_modules(tmp_path):
+    first = [
+        given("load", "import labkit\nsize = int(open('size.txt').read())"),
+        answer("step", "def step(x):", "return x + size"),
+        checked("test_step", "", hidden="import key\nassert step(1) == key.STEP"),
+    ]
+    second = [
+        given("reuse", "import labkit\nlabkit.reuse('first.ipynb')"),
+        answer("hop", "def hop(x):", "return step(step(x))"),
+        checked("test_hop", "assert hop(0) == 6"),
+    ]
+    files = {"source/w1/size.txt": "3", "key.py": "STEP = 4"}
+    toy.make_course(tmp_path, {"w1": {"first": first}, "w2": {"second": second}}, files)
+    one, two = open_assignments(tmp_path)
+    work = toy.work_on(two, hop="def hop(x): return step(step(x))").files()
+    both = work | toy.work_on(one, step="def step(x): return x + size").files()
+    hand_in(two, "missed", work)
+    hand_in(two, "keen", both)
+    for week in (one, two):
+        build(week, solutions=False)
+    grade(two, jobs=1)
+    assert [row["hop"] for row in exported(two).values()] == ["1", "1"]
+    write_all(tmp_path / "home", files_in(one.release) | files_in(two.release) | both)
+    run(tmp_path / "home", sys.executable, "-m", "labkit", "--assignment", "w2", "--strict")
+    assert not Grader(two).outdated(["keen"])
+    (tmp_path / "key.py").write_text("STEP = 5")
+    assert Grader(two).outdated(["keen"])
+
+
+@pytest.mark.parametrize(
+    "lines", ["{0}\nprint('done')", "{0}\n{0}", "print({0})", "score = {0}", "if True:\n    {0}"]
+)
+def test_a_mark_that_would_not_count_is_refused(tmp_path, lines):
+    test = checked("test_f", "", hidden=lines.format("mark('linearPredict', f, 1)"))
+    cells = [answer("f", "def f():", "return 1"), test]
+    Grader(toy.make_course(tmp_path, {"a": {"own mark": [given("m", "mark = max"), *cells]}}))
+    cells.insert(0, checked("imports", "", hidden="from labutils import mark"))
+    with pytest.raises(LabError, match=r"`test_f`.* last statement"):
+        build(toy.make_course(tmp_path, {"a": {"own mark": cells}}))
 
 
 @pytest.mark.parametrize("weekly", [False, True])

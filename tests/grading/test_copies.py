@@ -97,8 +97,9 @@ def test_a_linked_picture_reaches_the_marker(mark_sums, solved, link):
     assert marked.items["why"].state is State.FOR_MARKER
 
 
-def test_published_solutions_in_a_submission_are_not_taken_for_work(mark_sums, built_sums, solved):
-    published = {"solutions/one.ipynb": solved.files()["one.ipynb"]}
+@pytest.mark.parametrize("folder", ["solutions", "lab/Solutions"])
+def test_published_solutions_are_not_taken_for_work(mark_sums, built_sums, solved, folder):
+    published = {f"{folder}/one.ipynb": solved.files()["one.ipynb"]}
     solved["quadruple"] = WRONG
     assert mark_sums(solved.files() | published).lost == {"quadruple": 2}
     blank = toy.work_on(built_sums).files()

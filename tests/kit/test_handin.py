@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 import toy
-from classroom import run
+from classroom import configure, run
 from labkit import mode
+from labutils.authoring.build import build
 from labutils.files import write_all
 
 pytestmark = pytest.mark.slow
@@ -181,6 +182,25 @@ def test_renamed_missing_and_damaged_notebooks(home, solved):
     assert list(packed(home)) == ["one (1).ipynb", "two.ipynb"]
 
 
+def test_a_damaged_file_is_reported_whenever_marking_would_hold_the_work(home, solved, mark_sums):
+    files = {"one.ipynb": solved.files()["one.ipynb"], "my work.ipynb": b'{"cells": ['}
+    assert hand_in(home, files).stdout.count("my work.ipynb CANNOT BE READ") == 1
+    assert list(mark_sums(packed(home)).result.problems) == ["two"]
+    assert hand_in(home, solved, "--strict").returncode == 0
+    assert "ONE (1).ipynb CANNOT BE READ" in hand_in(home, {"ONE (1).ipynb": b"{"}).stdout
+    assert list(mark_sums(packed(home)).result.problems) == ["one"]
+
+
+def test_files_that_students_may_edit_are_packed_and_checked_as_edited(sums, solved):
+    write_all(sums.source, {"factor.txt": b"0", "notes.md": b"Write here."})
+    setting = "c.Autograde.exclude_overwriting = {'sums': ['factor.txt', 'notes.md']}"
+    build(configure(sums, setting), solutions=False)
+    solved["double"] = "def double(x):\n    return int(open('factor.txt').read()) * x"
+    files = solved.files() | {"factor.txt": b"2", "notes.md": b"Mine."}
+    done = hand_in(sums.release, files, "--strict")
+    assert (packed(sums.release), done.returncode) == (files, 0)
+
+
 def edit_release(home, **changes):
     path = home / "labkit/released/sums.notebooks.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
@@ -196,10 +216,11 @@ def test_a_slow_answer_hears_of_the_limit_and_another_numpy_is_pointed_out(home,
     assert "Marking stops an exercise after 0.5 seconds" in said
 
 
-def test_a_missed_week_can_be_borrowed_from_the_published_solutions(home, solved):
-    write_all(home, {"solutions/one.ipynb": solved.files()["one.ipynb"]})
+@pytest.mark.parametrize("folder", ["solutions", "Solutions"])
+def test_a_missed_week_can_be_borrowed_from_the_published_solutions(home, solved, folder):
+    write_all(home, {f"{folder}/one.ipynb": solved.files()["one.ipynb"]})
     said = python(home, "-c", REUSE).stdout
-    assert "Taken from `solutions/one.ipynb`: `double`, `quadruple`" in said
+    assert f"Taken from `{folder}/one.ipynb`: `double`, `quadruple`" in said
     assert said.endswith("10\n")
 
 

@@ -4,7 +4,7 @@ import contextlib
 import re
 from pathlib import Path, PurePosixPath
 
-from labkit.notebook.copies import SOLUTIONS, Copy, StudentFolder
+from labkit.notebook.copies import Copy, StudentFolder, is_solutions, named_for
 from labkit.notebook.files import Unreadable, list_files, named_like_a_notebook, read_file
 from labkit.notebook.support import beside, used_files
 from labutils.files import Files
@@ -26,7 +26,7 @@ class HandedIn:
         self._is_overfull = len(paths) > MAX_FILES or notebooks > MAX_NOTEBOOKS
         outlines, limit = [*spec.earlier, *spec.masters], spec.limits.notebook_mb * MB
         paths = [] if self._is_overfull else paths
-        aside = [path for path in paths if SOLUTIONS in path.relative_to(root).parts[:-1]]
+        aside = [p for p in paths if any(map(is_solutions, p.relative_to(root).parts[:-1]))]
         self.folder = StudentFolder(root, [p for p in paths if p not in aside], outlines, limit)
         self._aside = StudentFolder(root, aside, outlines, limit)
         self._used = used_files(self.folder)
@@ -48,16 +48,12 @@ class HandedIn:
         """A file that cannot be marked may hold the work, so its absence must not count as 0."""
         if self._is_overfull:
             return f"the submission has more than {MAX_FILES} files or {MAX_NOTEBOOKS} notebooks"
-        copies = [copy.alignment for copy in self.folder.copies(master.name)]
-        has_work = any(copy.attempted and not copy.guest for copy in copies)
-        for name, why in self.folder.damaged.items():
-            if (owner := self._named_for(name)) == master.name or not (owner or has_work):
-                return f"{name} {why}"
-        if has_work:
+        for name, why in self.folder.damage(master.name).items():
+            return f"{name} {why}"
+        if self.folder.work(master.name):
             return ""
-        for copy in self._aside.copies(master.name):
-            if copy.alignment.attempted and not copy.alignment.guest:
-                return f"the only work is {copy.name}, which may be the published solutions"
+        for copy in self._aside.work(master.name):
+            return f"the only work is {copy.name}, which may be the published solutions"
         if suspects := [name for name in self._strays if self._may_hold(name, master)]:
             reasons = map(self._why_stray, suspects[:3])
             return f"no copy with work in it was found; {'; '.join(reasons)}"
@@ -79,18 +75,13 @@ class HandedIn:
     def _may_hold(self, name: str, master: Master) -> bool:
         if not any(copy.alignment.attempted for copy in self.folder.copies()):
             return True
-        if owner := self._named_for(name):
+        if owner := named_for(name, self.folder.outlines):
             return owner == master.name
         if name not in self.folder.strangers and not name.lower().endswith(".py"):
             return True
         # Scratch code is common, and can be told from answers by what it defines.
         defines = any(function in self._code_in(name) for function in master.by_function)
         return defines or not self.folder.copies(master.name)
-
-    def _named_for(self, name: str) -> str:
-        stem = PurePosixPath(name).name.lower()
-        named = [outline.name for outline in self.folder.outlines]
-        return max((n for n in named if stem.startswith(n.lower())), key=len, default="")
 
     def _code_in(self, name: str) -> str:
         if name in self.folder.strangers:

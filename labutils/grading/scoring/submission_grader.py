@@ -10,7 +10,7 @@ from pathlib import Path
 
 from labkit.notebook.copies import Copy, best_copy
 from labkit.notebook.statements import imported_modules
-from labutils.files import Files
+from labutils.files import Files, write_all
 from labutils.grading.execution.launcher import Isolation, Launcher
 from labutils.grading.execution.remote import OutOfTime, Remote
 from labutils.grading.execution.watchdog import Watchdog
@@ -23,8 +23,8 @@ from labutils.grading.scoring.model import ModelFunctions, model_alignment
 from labutils.grading.scoring.notebook_run import as_saved
 from labutils.grading.scoring.placing import first_places, model_failures, narrowed
 from labutils.grading.scoring.public_run import add_public_verdicts
+from labutils.grading.scoring.question_results import all_items, automatic_items
 from labutils.grading.scoring.submission import HandedIn
-from labutils.grading.scoring.wording import all_items, automatic_items
 from labutils.grading.spec import GradingSpec
 
 
@@ -42,6 +42,7 @@ class SubmissionGrader:
         self._model_problems: dict[str, str] = {}
         # Tests may open, and change, the assignment's files, and import the course's own modules.
         self._folder = tempfile.mkdtemp(prefix="reglab-tests-")
+        write_all(Path(self._folder), spec.files)
         os.chdir(shutil.copytree(spec.source, self._folder, dirs_exist_ok=True))
         sys.path += [str(spec.root), self._folder]
         # Now, while the sandbox is importing too.

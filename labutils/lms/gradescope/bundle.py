@@ -22,9 +22,10 @@ from labkit.notebook.statements import imported_modules, statements
 from labutils.assignment import Assignment
 from labutils.errors import LabError
 from labutils.files import CACHE, Files, files_in, write_all
+from labutils.grading.digests import spec_digest
 from labutils.grading.master_reader import read_with_earlier
 from labutils.grading.spec import GradingSpec
-from labutils.grading.spec_reader import read_spec, spec_digest
+from labutils.grading.spec_reader import read_spec
 from labutils.lms.gradescope.results import UNFINISHED, not_graded
 
 _SCRIPTS = ("setup.sh", "run_autograder")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from labkit.notebook.statements import Statement, statements
 from labutils.exercises.marking import public_cases
-from labutils.grading.master import Master, MasterCell, Role
+from labutils.grading.master import Master, MasterCell, Role, is_mark
 from labutils.grading.results import Result
 from labutils.grading.scoring.submission_grader import SubmissionGrader
 from labutils.grading.spec import GradingSpec
@@ -41,9 +41,4 @@ def _public_cell(cell: MasterCell) -> MasterCell:
 
 
 def _calls_mark(statement: Statement) -> bool:
-    node = statement.node
-    return (
-        isinstance(node, ast.Expr)
-        and isinstance(node.value, ast.Call)
-        and ast.unparse(node.value.func) in ("mark", "labutils.mark")
-    )
+    return isinstance(statement.node, ast.Expr) and is_mark(statement.node.value)
