@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from labkit.checking import cases
-from labkit.checking.findings import Finding, examine
+from labkit.checking.findings import Finding, cell_filename, examine
 from labkit.checking.trials import Function
 from labkit.notebook.alignment import Alignment, Placed
 from labkit.notebook.outline import Outline
@@ -36,7 +36,7 @@ class DryRun:
                 self._test(position, step)
 
     def _run(self, position: int, step: Run, only: Container[Statement] | None) -> None:
-        filename = f"<{self.alignment.outline.name} {position}>"
+        filename = cell_filename(self.alignment.outline.name, position)
         remember(filename, step.source)
         problems = [_described(error)] if (error := syntax_error(step.source)) else []
         for number, statement in step.numbered:

@@ -61,6 +61,10 @@ class Key:
     # Where the reference itself returns lists, say, a student may too.
     any_form: bool = False
 
+    @property
+    def wanted(self) -> str:
+        return f"({', '.join(self.parts)})" if len(self.parts) > 1 else f"the {self.parts[0]}"
+
     @cached_property
     def variants(self) -> list[Signature]:
         packed = self.packed_variants

@@ -181,8 +181,7 @@ def _outcome(key: Key, run: Trial, targets: list[Target]) -> str:
     if run.error is not None:
         return f"It raised {error_line(run.error)}"
     if not run.parts:
-        wanted = f"({', '.join(key.parts)})" if len(key.parts) > 1 else f"the {key.parts[0]}"
-        return f"It returned `{_brief(run.result)}`, where {wanted} was expected."
+        return f"It returned `{_brief(run.result)}`, where {key.wanted} was expected."
     return " ".join(
         f"Your {name} is right." if target.accepts(part) else f"Your {name} {_miss(target, part)}."
         for name, target, part in zip(key.parts, targets, run.parts, strict=True)

@@ -12,6 +12,7 @@ from typing import Any
 
 from labkit.checking import cases, trials, usable
 from labkit.checking.trials import Function
+from labkit.notebook.workspace import Workspace
 
 
 @contextmanager
@@ -21,20 +22,15 @@ def tidying(functions: Iterable[Function]) -> Iterator[set[str]]:
     The set that is given gathers the names of those whose results had to be changed.
     """
     changed: set[str] = set()
-    replaced = [
-        (namespace, name, own, _tidied(own, key, changed))
-        for namespace in _namespaces(functions)
-        for name, key in cases.stored().items()
-        if callable(own := namespace.get(name))
-    ]
-    for namespace, name, _, tidied in replaced:
-        namespace[name] = tidied
+    swaps = Workspace({})
+    for namespace in _namespaces(functions):
+        for name, key in cases.stored().items():
+            if callable(own := namespace.get(name)):
+                swaps.swap(namespace, name, _tidied(own, key, changed))
     try:
         yield changed
     finally:
-        for namespace, name, own, tidied in replaced:
-            if namespace.get(name) is tidied:
-                namespace[name] = own
+        swaps.restore()
 
 
 def needs_tidying(function: Function) -> bool:

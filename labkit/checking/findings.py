@@ -13,6 +13,7 @@ from typing import Any, Literal
 from labkit import messages
 from labkit.checking import cases
 from labkit.checking.causes.code import Code
+from labkit.checking.causes.exceptions import NO_MODULE
 from labkit.checking.judging import Verdict, judge
 from labkit.checking.trials import Function, global_names
 from labkit.notebook.release import release_of
@@ -99,10 +100,15 @@ def first_obstacle(functions: Iterable[tuple[str, Function | None]]) -> Finding 
 def _fails_regardless(function: Function, verdict: Verdict) -> bool:
     """No wrong value from an earlier answer can make a helper or a module go missing."""
     return (
-        verdict.raised in ("NameError", "ImportError", "ModuleNotFoundError")
+        verdict.raised in ("NameError", *NO_MODULE)
         and bool(verdict.line and verdict.line in Code.of(function).text)
         and not any(f"name '{exercise}'" in verdict.seen for exercise in cases.stored())
     )
+
+
+def cell_filename(notebook: str, position: int) -> str:
+    """Name a saved cell's code so that `_place` can tell which notebook it came from."""
+    return f"<{notebook} {position}>"
 
 
 def _place(function: Function) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 from labkit.checking import layouts, trials
 from labkit.checking.cases import Case, Key
 from labkit.checking.causes import relations
+from labkit.checking.causes.evidence import Evidence
 from labkit.checking.matchers import Array, Target
 from labkit.checking.trials import Function, Trial
 
@@ -28,7 +29,7 @@ class Performance:
 
     @cached_property
     def failed(self) -> list[int]:
-        return _failed(self.key, self.given)
+        return Evidence(self.key, dict(enumerate(self.given))).failed
 
     @property
     def shown(self) -> int:
@@ -68,7 +69,7 @@ def perform(function: Function, key: Key) -> Performance:
         return trial
 
     given = [run(case) for case in key.cases]
-    failed = _failed(key, given)
+    failed = Evidence(key, dict(enumerate(given))).failed
     layout: layouts.Layout = ()
     relaid = {}
     if plain := [index for index in failed if not key.cases[index].awkward]:
@@ -84,10 +85,6 @@ def perform(function: Function, key: Key) -> Performance:
         if index not in relaid and (case := layouts.relaid(key.cases[index], key, layout)):
             relaid[index] = run(case)
     return Performance(key, given, layout, relaid)
-
-
-def _failed(key: Key, runs: list[Trial]) -> list[int]:
-    return [index for index, run in enumerate(runs) if not all(run.matches(key.expected[index]))]
 
 
 def _merit(trial: Trial, targets: list[Target]) -> tuple[float, bool]:

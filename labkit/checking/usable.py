@@ -19,7 +19,7 @@ _FORMS = {
 
 def form(key: Key, part: int) -> str:
     """Return what a part is. A matrix may have one column in some cases, but not in all."""
-    targets = [row[part] for row, case in zip(key.expected, key.cases, strict=True)]
+    targets = [row[part] for row in key.expected]
     if isinstance(targets[0], Region):
         return "pair"
     if key.cases[0].sweep or not targets[0].shape:

@@ -23,7 +23,7 @@ def fitting_once(function: Callable[..., Any]) -> Callable[..., Any]:
     for name, value in list(namespace.items()):
         if isinstance(value, FunctionType) and value.__globals__ is notebook:
             namespace[name] = _moved(value, namespace)
-    namespace[OPTIMISER] = _remembered(notebook[OPTIMISER])
+    namespace[OPTIMISER] = remembering(notebook[OPTIMISER])
     return _moved(function, namespace)
 
 
@@ -35,7 +35,9 @@ def _moved(function: FunctionType, namespace: dict[str, Any]) -> FunctionType:
     return moved
 
 
-def _remembered(function: Callable[..., Any]) -> Callable[..., Any]:
+def remembering(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Return `function`, made to work out each result only once."""
+
     @lru_cache(32)
     def call(pickled: bytes) -> Any:
         arguments, named = pickle.loads(pickled)

@@ -11,7 +11,6 @@ from labkit.checking.cases import Case, Key, pack
 from labkit.checking.matchers import Target
 from labkit.checking.trials import Function
 from labutils.exercises import comparisons
-from labutils.exercises.regression import answers
 from labutils.exercises.signatures import Signatures, define
 
 __all__ = ["Exercise", "Mistake", "define"]
@@ -47,31 +46,24 @@ class Exercise:
     expect: comparisons.Comparison = comparisons.close
     # How a mistake is recognised, where that differs from how a right answer is.
     resemble: comparisons.Comparison | None = None
-    # The right answer that the mistakes edit, for an exercise that the lab does not come with.
+    # The right answer that the mistakes edit.
     answer: str = ""
     # What hints call the lengths of the arguments' axes, in the order in which they first occur.
     sizes: str = "np"
     # Whether to recognise small changes to the answer too. Not where right answers differ widely.
     vary: bool = True
+    # A right answer written another way, which offers other places for a slip.
+    other_answer: str = ""
 
     @property
     def name(self) -> str:
         return self.function.__name__
 
-    @property
-    def right_source(self) -> str:
-        return self.answer or answers.sources("plain").get(self.name, "")
-
-    @property
-    def other_source(self) -> str:
-        """Return a right answer written another way, which offers other places for a slip."""
-        return "" if self.answer or self.resemble else answers.sources("loops").get(self.name, "")
-
     def source_of(self, mistake: Mistake) -> str:
         """Return the text of the wrong answer."""
-        if mistake.old not in self.right_source:
+        if mistake.old not in self.answer:
             raise ValueError(f"{self.name}: the answer has no {mistake.old!r} to replace")
-        return self.right_source.replace(mistake.old, mistake.new)
+        return self.answer.replace(mistake.old, mistake.new)
 
     def public_key(self) -> Key:
         """Return the key that goes into the kit, with the signatures of the mistakes."""

@@ -1,8 +1,6 @@
 """What each mistake does on a key's cases. The kit holds this, and never a mistake's code."""
 
 import contextlib
-import copy
-import pickle
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, combinations
@@ -14,6 +12,7 @@ from labkit.checking import trials
 from labkit.checking.cases import Case, Key, Signature
 from labkit.checking.matchers import Close, Sketch, Target
 from labkit.checking.trials import Function
+from labkit.explore.refitting import remembering
 from labutils import reference
 from labutils.exercises import edits, misreadings
 
@@ -46,7 +45,7 @@ class Signatures:
         taken = [self._key.expected, *(mistake.results for mistake in self.mistakes)]
         found, seen = [], set()
         for name, hint, candidate, of in self._candidates():
-            wrong = _remembering(candidate)
+            wrong = remembering(candidate)
             runs = self._telling_runs(wrong, plain)
             digests = tuple(f"{Sketch.digest_of(p):.8g}" for r in runs.values() for p in r.parts)
             if runs and digests not in seen and not any(_gives(runs, each) for each in taken):
@@ -72,11 +71,12 @@ class Signatures:
     def _changes(self) -> Iterator[tuple[str, str, Function]]:
         exercise, arguments = self._exercise, self._key.cases[0].arguments
         yield from misreadings.of_arguments(exercise.function, arguments)
-        others = {name: _remembering(getattr(reference, name)) for name in reference.__all__}
+        # Most variants ask the earlier exercises the very same things.
+        others = {name: remembering(getattr(reference, name)) for name in reference.__all__}
         symbols = [*exercise.parts, *exercise.sizes]
         for title, hint, source in chain(
-            edits.of_code(exercise.right_source, arguments, symbols, with_locals=True),
-            edits.of_code(exercise.other_source, arguments, symbols, with_locals=False),
+            edits.of_code(exercise.answer, arguments, symbols, with_locals=True),
+            edits.of_code(exercise.other_answer, arguments, symbols, with_locals=False),
         ):
             # The edit may be outside the function, and fail as it is defined.
             with contextlib.suppress(Exception):
@@ -109,19 +109,6 @@ def define(source: str, name: str, others: dict[str, Function] | None = None) ->
     namespace |= others or {}
     exec(source, namespace)
     return namespace[name]
-
-
-def _remembering(function: Function) -> Function:
-    """Spare repeated calls: most variants ask the earlier exercises the very same things."""
-    results = {}
-
-    def remembered(*arguments: Any, **named: Any) -> Any:
-        call = pickle.dumps([arguments, named])
-        if call not in results:
-            results[call] = function(*arguments, **named)
-        return copy.deepcopy(results[call])
-
-    return remembered
 
 
 def _telling(run: trials.Trial) -> bool:

@@ -16,6 +16,7 @@ class Rule(NamedTuple):
     line: str = ""
 
 
+NO_MODULE = ("ImportError", "ModuleNotFoundError")
 _ONE_NUMBER = r"only (0-dimensional|length-1|size-1) arrays can be converted"
 _BROADCAST = "could not be broadcast together|non-broadcastable output"
 _MISMATCH = "mismatch in its core dimension|not aligned|[Ii]ncompatible dimensions|incompatible$"

@@ -9,10 +9,9 @@ from labkit.checking.causes.evidence import Cause, Evidence, all_accept
 def explain(evidence: Evidence) -> Cause | None:
     """Say why a result could not be read as the numbers that were asked for."""
     index = next(i for i, run in evidence.runs.items() if not run.parts)
-    result, key = evidence.runs[index].result, evidence.key
+    result, key, wanted = evidence.runs[index].result, evidence.key, evidence.key.wanted
     if key.cases[index].sweep and result is not None:
         result = result[0]
-    wanted = f"({', '.join(key.parts)})" if len(key.parts) > 1 else f"the {key.parts[0]}"
     if evidence.runs[index].error is not None:
         return None
     if result is None:

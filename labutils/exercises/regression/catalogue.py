@@ -1,7 +1,10 @@
 """Every exercise, by name."""
 
+from dataclasses import replace
+
 from labutils.exercises.definition import Exercise
 from labutils.exercises.regression import (
+    answers,
     evidence,
     features,
     likelihood,
@@ -11,7 +14,11 @@ from labutils.exercises.regression import (
 )
 
 EXERCISES: dict[str, Exercise] = {
-    exercise.name: exercise
+    exercise.name: replace(
+        exercise,
+        answer=answers.sources("plain")[exercise.name],
+        other_answer="" if exercise.resemble else answers.sources("loops")[exercise.name],
+    )
     for module in (features, likelihood, posterior, penalties, evidence, stopping)
     for exercise in module.EXERCISES
 }

@@ -6,6 +6,7 @@ from collections.abc import Container, Mapping
 from dataclasses import replace
 from functools import cached_property
 
+from labkit.checking.causes.exceptions import NO_MODULE
 from labkit.notebook.alignment import Alignment, Placed
 from labkit.notebook.plan import Run, Step, Test, lasting_code
 from labkit.notebook.statements import Dependencies, Statement, syntax_error
@@ -17,7 +18,7 @@ from labutils.grading.scoring.inside import attempt_inside
 from labutils.grading.scoring.model import SLOW_CALL
 from labutils.grading.scoring.outside import OutsideTests
 
-_NOT_HERE = ("ImportError", "ModuleNotFoundError", "PermissionError")
+_NOT_HERE = (*NO_MODULE, "PermissionError")
 
 
 class NotebookRun:

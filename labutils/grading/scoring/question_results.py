@@ -8,6 +8,7 @@ the public run, which saw none. Only `detail` is for the instructor.
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
+from labkit.checking.causes.exceptions import NO_MODULE
 from labkit.checking.judging import Verdict
 from labkit.notebook.copies import Copy
 from labutils.grading.execution.remote import Failure
@@ -16,7 +17,6 @@ from labutils.grading.results import QuestionResult, State, ungraded_items
 from labutils.grading.scoring.attempt import Attempt
 from labutils.grading.scoring.marked_copy import MarkedCopy
 
-_NO_MODULE = ("ImportError", "ModuleNotFoundError")
 _NOT_GIVEN = (
     "`{}` was added after the first release, and is not in this student's copy. Mark it by hand, "
     "or make it worth 0 points"
@@ -123,7 +123,7 @@ def _lacking(index: int, attempt: Attempt, marked: MarkedCopy) -> str:
     for cause in filter(None, [attempt.failure, *causes]):
         if "labutils" in cause.line + cause.message:
             continue  # the model answers are on no student's machine
-        if cause.kind in _NO_MODULE:
+        if cause.kind in NO_MODULE:
             return f"`{cause.line or 'An import'}` needs a module that the grader does not have"
         if cause.kind == "PermissionError":
             return f"`{cause.line}` needs a program, a file or a network that marking shuts out"
