@@ -74,6 +74,7 @@ def main() -> None:
     ]
     with tempfile.TemporaryDirectory() as scratch:
         small, large = (week(init_course(Path(scratch, str(len(c)))), c) for c in (people, copies))
+    print(f"The large class repeats {DISTINCT} submissions, so its report lists all as copies.")
     print(f"{size:>60} students {10 * size:>7} students; every mark is right")
     for command, pair in ((name, (small[name], large[name])) for name in small):
         print(f"{command:52}", *(f"{t.seconds:6.1f} s {t.main_mb:4.0f} MB" for t in pair))

@@ -2,10 +2,14 @@
 
 import contextlib
 import hashlib
+import io
 import site
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 Files = dict[str, bytes]
 GUIDE = Path("docs", "student-guide.md")
@@ -21,10 +25,35 @@ def write_whole(path: Path, content: str | bytes) -> None:
     data = content.encode(errors="replace") if isinstance(content, str) else content
     if path.is_file() and path.read_bytes() == data:
         return
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Yield a file that takes the place of `path` once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(data)
+    with partial.open("wb") as file:
+        yield file
     partial.replace(path)
+
+
+def zip_into(
+    file: IO[bytes], entries: Iterable[tuple[str, bytes]], dated: float | None = None
+) -> None:
+    """Hold one entry in memory at a time. With `dated`, the same entries give the same zip."""
+    with ZipFile(file, "w") as archive:
+        for name, data in entries:
+            entry = ZipInfo(name, max(time.localtime(dated)[:6], (2000, 1, 1, 0, 0, 0)))
+            entry.create_system = 3  # Unix, so that a script's mode is read
+            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, data, ZIP_DEFLATED)
+
+
+def zipped(files: Files, dated: float | None = None) -> bytes:
+    zip_into(content := io.BytesIO(), sorted(files.items()), dated)
+    return content.getvalue()
 
 
 def write_all(folder: Path, files: Files) -> None:

@@ -8,7 +8,7 @@ import zipfile
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from labutils.lms.downloads.entries import zipped
+from labutils.files import zipped
 
 PROMPT, LATE = datetime(2027, 3, 1, 9, 26), datetime(2027, 3, 2, 12, 5)
 

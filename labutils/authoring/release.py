@@ -1,15 +1,12 @@
 """What students get: the notebooks without answers, the files beside them, and the kit."""
 
 import ast
-import io
 import json
 import logging
 import tempfile
-import time
 from collections.abc import Container
 from dataclasses import dataclass, replace
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
@@ -20,7 +17,7 @@ from labkit.notebook.statements import statements
 from labutils.assignment import Assignment
 from labutils.authoring.kit import kit
 from labutils.errors import LabError
-from labutils.files import Files, mirror, write_whole
+from labutils.files import Files, mirror, write_whole, zipped
 from labutils.grading.given_files import given_files
 from labutils.grading.master import Master
 from labutils.grading.master_reader import read_with_earlier, uses_kit
@@ -65,7 +62,7 @@ def publish(assignment: Assignment, release: StudentFiles) -> None:
     mirror(assignment.release, files)
     top = assignment.config.Release.get("folders", {}).get(assignment.name, assignment.name)
     edited = max((assignment.source / name).stat().st_mtime for name in release.notebooks)
-    write_whole(assignment.archive, _zipped(top, files, edited))
+    write_whole(assignment.archive, zipped({f"{top}/{n}": files[n] for n in files}, edited))
 
 
 class _OnlyNotebooks(GenerateAssignment):
@@ -140,14 +137,3 @@ def _pasted(masters: list[Master]) -> list[tuple[str, str]]:
         for cell in master.cells
         for piece in pieces(cell.cell_type, cell.released) & secrets.keys()
     ]
-
-
-def _zipped(top: str, files: Files, edited: float) -> bytes:
-    content = io.BytesIO()
-    with ZipFile(content, "w") as archive:
-        for name in sorted(files):
-            # Dated by the masters, so that the same source always gives the same zip.
-            entry = ZipInfo(f"{top}/{name}", max(time.localtime(edited)[:6], (2000, 1, 1, 0, 0, 0)))
-            entry.external_attr = 0o644 << 16
-            archive.writestr(entry, files[name], ZIP_DEFLATED)
-    return content.getvalue()

@@ -1,7 +1,7 @@
 """`reglab export`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -9,9 +9,6 @@ from labutils.assignment import Assignment
 from labutils.cli.console import listing, say, short
 from labutils.cli.options import AssignmentName, chosen
 from labutils.cli.summary import current_marks, summarise
-
-if TYPE_CHECKING:
-    from labutils.reports.student_grade import StudentGrade
 
 
 def command(
@@ -37,7 +34,7 @@ def command(
         export(opened, output or opened.own_file("grades.csv"))
 
 
-def export(assignment: Assignment, output: Path) -> list["StudentGrade"]:
+def export(assignment: Assignment, output: Path) -> None:
     from labutils.lms.groups import for_each_member
     from labutils.reports.grades_csv import write_grades
 
@@ -49,7 +46,6 @@ def export(assignment: Assignment, output: Path) -> list["StudentGrade"]:
     unplaced = [m for m in members if m.student_id not in graded and not m.identity.shared_from]
     listing("Given no group's mark:", ((m.student_id, m.note) for m in unplaced if m.note))
     say(f"Wrote {short(output)}.")
-    return members
 
 
 def export_into(

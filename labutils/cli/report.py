@@ -9,7 +9,7 @@ import typer
 from labutils.assignment import Assignment
 from labutils.cli.console import progress, say, short
 from labutils.cli.options import AssignmentName, chosen
-from labutils.cli.summary import current_marks
+from labutils.cli.summary import Grades, current_marks
 
 
 def command(
@@ -27,17 +27,22 @@ def report(assignment: Assignment, earlier: Sequence[Path] = ()) -> None:
     from labutils.lms.groups import for_each_member
     from labutils.reports.class_report import write_report
     from labutils.reports.copying.finding import find_copying
-    from labutils.reports.copying.texts import class_texts, earlier_texts
+    from labutils.reports.copying.texts import earlier_texts, student_texts
     from labutils.reports.student_grade import Status
 
-    path = assignment.own_file("report.html")
-    with current_marks(assignment) as (marks, grades):
+    path, texts = assignment.own_file("report.html"), []
+
+    def keeping_texts(grades: Grades) -> Grades:
+        for grade in grades:
+            texts.extend(student_texts(grade))
+            yield grade
+
+    with current_marks(assignment, keeping_texts) as (marks, grades):
         # A group's work counts once, so its members are listed only if they get no mark from it.
         members = [g for g in for_each_member(assignment, grades) if not g.identity.shared_from]
         handed_in = [grade for grade in grades if grade.status is not Status.MISSING]
         grades = list({grade.student_id: grade for grade in handed_in + members}.values())
         with progress("Looking for copying"):
-            texts = class_texts(grades)
             for folder in earlier:
                 texts += earlier_texts(folder, marks.masters, assignment)
             copying = find_copying(texts, marks.masters) if marks.masters else None

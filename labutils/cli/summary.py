@@ -1,7 +1,7 @@
 """Reading the class's marks, and saying how they stand."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -12,17 +12,22 @@ if TYPE_CHECKING:
     from labutils.course.marks import Marks
     from labutils.reports.student_grade import StudentGrade
 
+Grades = Iterable["StudentGrade"]
+
 
 @contextmanager
-def current_marks(assignment: Assignment) -> Iterator[tuple["Marks", list["StudentGrade"]]]:
-    """Read the marks as they are now, refreshing the feedback pages on the way."""
+def current_marks(
+    assignment: Assignment, through: Callable[[Grades], Grades] = iter
+) -> Iterator[tuple["Marks", list["StudentGrade"]]]:
+    """Read the marks in brief, refreshing the feedback pages. `through` sees them in full."""
     from labutils.course.marks import Marks
     from labutils.grading.digests import is_behind
     from labutils.reports.feedback import refreshed
+    from labutils.reports.student_grade import in_brief
 
     with assignment.lock(), Marks(assignment) as marks:
         with progress("Reading marks"):
-            grades = list(refreshed(assignment, marks.grades()))
+            grades = list(in_brief(through(refreshed(assignment, marks.grades()))))
         yield marks, grades
         if is_behind(assignment, (grade.student_id for grade in grades if grade.lines)):
             say(
@@ -31,7 +36,7 @@ def current_marks(assignment: Assignment) -> Iterator[tuple["Marks", list["Stude
             )
 
 
-def summarise(marks: "Marks", grades: Iterable["StudentGrade"]) -> None:
+def summarise(marks: "Marks", grades: Grades) -> None:
     from labutils.reports.student_grade import Status
 
     counts: Counter[Status] = Counter()

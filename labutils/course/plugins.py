@@ -28,6 +28,7 @@ from labutils.grading.spec_reader import OtherLanguage, require_python
 from labutils.lms.groups import for_each_member
 from labutils.reports.feedback import refreshed, write_feedback
 from labutils.reports.grades_csv import write_grades
+from labutils.reports.student_grade import in_brief
 
 Resources = dict[str, Any]
 
@@ -172,6 +173,5 @@ class GradesExport(ExportPlugin):
                 stock.export(gradebook)
             else:
                 grades = marks.grades(map(str, self.student) if self.student else None)
-                write_grades(
-                    path, marks.items, for_each_member(assignment, refreshed(assignment, grades))
-                )
+                grades = in_brief(refreshed(assignment, grades))
+                write_grades(path, marks.items, for_each_member(assignment, grades))

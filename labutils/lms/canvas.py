@@ -7,9 +7,8 @@ from collections.abc import Collection, Iterable
 import nbformat.v4 as notebooks
 
 from labutils.errors import LabError
-from labutils.files import Files
+from labutils.files import zipped
 from labutils.grading.store.lms_identity import LmsIdentity
-from labutils.lms.downloads.entries import zipped
 from labutils.lms.people import Person, name_key
 from labutils.lms.sheets.numbers import maximum_in, number, plain_id
 from labutils.lms.sheets.sheet import (
@@ -97,7 +96,7 @@ class Canvas(System):
             rows.append([*(cells | {"ID": student.person.lms_id}).values(), f"{mark:f}"])
         return as_csv(rows).encode()
 
-    def feedback(self, student: str, identity: LmsIdentity, page: bytes) -> Files:
+    def feedback_name(self, student: str, identity: LmsIdentity) -> str:
         """The first two numbers in a name are taken for the user and the attachment."""
         if not identity.upload:
             raise Undeliverable(
@@ -107,13 +106,13 @@ class Canvas(System):
         user, attachment, file = identity.upload.split("_", 2)
         # It is shown under the name of the student's own file, so it has to open as one of those.
         ending = file.rpartition(".")[2].lower()
-        if ending == "zip":
-            page = zipped({"feedback.html": page})
-        elif ending == "ipynb":
-            page = _as_notebook(page)
-        else:
-            ending = "html"
-        return {f"feedback_{user}_{attachment}_page.{ending}": page}
+        ending = ending if ending in ("zip", "ipynb") else "html"
+        return f"feedback_{user}_{attachment}_page.{ending}"
+
+    def feedback_file(self, name: str, page: bytes) -> bytes:
+        if name.endswith(".zip"):
+            return zipped({"feedback.html": page})
+        return _as_notebook(page) if name.endswith(".ipynb") else page
 
 
 def is_anonymous(identity: LmsIdentity) -> bool:

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from labutils.errors import LabError
-from labutils.files import Files
 from labutils.grading.store.lms_identity import LmsIdentity
 from labutils.lms.people import Person
 from labutils.lms.sheets.numbers import decimal_mark, maximum_in, number
@@ -104,13 +103,13 @@ class Moodle(System):
         cells = [(student.row, f"{mark:f}".replace(".", point)) for student, mark in marks]
         return sheet.table.replaced(sheet.column, cells)
 
-    def feedback(self, student: str, identity: LmsIdentity, page: bytes) -> Files:
+    def feedback_name(self, student: str, identity: LmsIdentity) -> str:
         """What follows the first underscore is taken for the participant."""
         if not identity.lms_id:
             raise Undeliverable("their participant id is not known; give --groups the worksheet")
         name = re.sub(r"[\W_]+", " ", identity.name).strip() or "Participant"
         # Before Moodle 4.1 the last underscore is needed, and since then it is allowed.
-        return {f"{name}_{identity.lms_id}_assignsubmission_file_/feedback.html": page}
+        return f"{name}_{identity.lms_id}_assignsubmission_file_/feedback.html"
 
 
 def dates(sheet: Sheet, student: StudentRow) -> Dates:

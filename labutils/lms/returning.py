@@ -6,8 +6,7 @@ from pathlib import Path
 
 from labutils.assignment import Assignment
 from labutils.errors import LabError
-from labutils.files import Files, write_all, write_whole
-from labutils.lms.downloads.entries import zipped
+from labutils.files import replacing, write_whole, zip_into
 from labutils.lms.groups import share_out
 from labutils.lms.matching import Directory
 from labutils.lms.people import Person
@@ -40,7 +39,7 @@ def pack_feedback(
     if not counts:
         raise LabError("There is no feedback to return. Run `reglab collect` and `reglab grade`.")
     name = max(counts, key=lambda name: (bool(SYSTEMS[name].feedback_upload), counts[name]))
-    system, files = SYSTEMS[name], Files()
+    system, pages = SYSTEMS[name], {}
     must_check = system.ids_may_be_groups and not no_groups
     if must_check and not people:
         raise LabError(
@@ -66,21 +65,24 @@ def pack_feedback(
                 raise Undeliverable(f"did not hand in through {system.title}; send {page} yourself")
             if must_check and identity.lms_id and directory.find(identity).only is None:
                 raise Undeliverable("is not a participant or a group in the worksheet")
-            files |= system.feedback(student, identity, page.read_bytes())
+            pages[system.feedback_name(student, identity)] = page
             result.students.append(student)
         except Undeliverable as why:
             result.held_back.append((student, str(why)))
-    if files:
-        _write(output, files, must_zip=bool(system.feedback_upload))
+    if pages:
+        _write(output, pages, system)
     return result
 
 
-def _write(output: Path, files: Files, must_zip: bool) -> None:
+def _write(output: Path, pages: dict[str, Path], system: System) -> None:
+    files = ((name, system.feedback_file(name, page.read_bytes())) for name, page in pages.items())
     if output.suffix.lower() == ".zip":
-        write_whole(output, zipped(files))
-    elif must_zip:
+        with replacing(output) as archive:
+            zip_into(archive, files)
+    elif system.feedback_upload:
         raise LabError(f"The LMS takes a zip. Give --output {output.with_suffix('.zip').name}.")
-    elif output.is_file() or any(path.name not in files for path in output.glob("*")):
+    elif output.is_file() or any(path.name not in pages for path in output.glob("*")):
         raise LabError(f"{output} already holds other things. Give --output a new folder.")
     else:
-        write_all(output, files)
+        for name, data in files:
+            write_whole(output / name, data)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from labutils.files import Files
 from labutils.grading.store.lms_identity import LmsIdentity
 from labutils.lms.sheets.sheet import Marks, Sheet, Wanted
 from labutils.lms.sheets.table import Row, Table
@@ -61,6 +60,10 @@ class System:
         """Return the file to upload."""
         raise NotImplementedError
 
-    def feedback(self, student: str, identity: LmsIdentity, page: bytes) -> Files:
-        """Return a student's page under the name that takes it to them."""
-        return {f"{student}.html": page}
+    def feedback_name(self, student: str, identity: LmsIdentity) -> str:
+        """Return the name that takes a student's page to them."""
+        return f"{student}.html"
+
+    def feedback_file(self, name: str, page: bytes) -> bytes:
+        """Return the page as the kind of file that its name says."""
+        return page

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from labutils.errors import LabError
+from labutils.files import zipped
 from labutils.grading.store.hand_marks import HandMark, MarkRow
 from labutils.lms.sheets.table import Row, readings
 from labutils.marking.question import AnswerGroup, Edit, Question, Share
@@ -61,11 +61,8 @@ def take_sheet(question: Question, share: Share) -> bytes:
         to_html=to_html,
         points=points,
     )
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("marks.csv", text.getvalue().encode("utf-8-sig", "replace"))
-        archive.writestr("answers.html", page.encode(errors="replace"))
-    return packed.getvalue()
+    marks = text.getvalue().encode("utf-8-sig", "replace")
+    return zipped({"marks.csv": marks, "answers.html": page.encode(errors="replace")})
 
 
 class FilledSheet:

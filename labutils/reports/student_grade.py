@@ -1,6 +1,7 @@
 """Where one student stands: what export, feedback and the report all read."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from labutils.grading.results import QuestionResult, State
@@ -88,6 +89,19 @@ class StudentGrade:
         if self.score is None:
             return None
         return sum(line.item.score or 0 for line in self.lines if not line.item.manual)
+
+
+def in_brief(grades: Iterable[StudentGrade]) -> Iterator[StudentGrade]:
+    """Drop the texts that only a student's own page needs, so that a class can share its lines."""
+    shared: dict[QuestionMark, QuestionMark] = {}
+
+    def brief(line: QuestionMark) -> QuestionMark:
+        answer, hint = line.item.answer and "…", line.item.mistake and line.item.hint
+        item = replace(line.item, answer=answer, hint=hint, error="", example="", detail="")
+        line = replace(line, item=item, comment="", wording=None)
+        return shared.setdefault(line, line)
+
+    return (replace(grade, lines=tuple(map(brief, grade.lines))) for grade in grades)
 
 
 def points(value: float | None) -> str:

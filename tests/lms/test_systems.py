@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 import toy
 from labutils.course.folder import open_course
 from labutils.errors import LabError
+from labutils.files import zipped
 from labutils.grading.store.lms_identity import name_students, read_identity
 from labutils.lms.collecting import collect
-from labutils.lms.downloads.entries import zipped
 from labutils.lms.system import Listing
 from labutils.lms.systems import lms_claims
 from labutils.times import read_timestamp

@@ -11,6 +11,7 @@ from classroom import exported, feedback, hand_in, mark_by_hand
 from labutils.cli.collect import collect
 from labutils.cli.grade import grade
 from labutils.cli.report import report
+from labutils.cli.summary import current_marks
 from labutils.course.folder import open_course
 from labutils.lms import roster
 from labutils.lms.people import Person
@@ -107,3 +108,10 @@ def test_the_class_list_sorts_and_leads_to_feedback(marked):
         assert totals_after_a_click() == ["9", "9", "8", "8", "5", "0", "", ""]
         page.locator("#students").get_by_role("link", name="plain #1").click()
         assert page.title() == "Times tables: feedback for plain #1"
+
+
+def test_a_class_in_brief_shares_its_lines_and_holds_no_answer(marked):
+    with current_marks(marked) as (_, grades):
+        lines = {grade.student_id: grade.lines for grade in grades}
+    assert all(one is other for one, other in zip(lines["right"], lines["copier"], strict=True))
+    assert "return" not in repr(lines)

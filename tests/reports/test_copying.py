@@ -77,7 +77,7 @@ def test_a_copied_comment_is_found_in_code_that_does_not_parse(lab):
 @settings(max_examples=60)
 @given(st.text("ab1_ .#$'\"\n\r\x0cİ中²", max_size=60), st.booleans(), st.booleans())
 def test_every_token_has_its_place_in_any_text(source, is_code, as_code):
-    reading, text = Reading(as_code, {"a"}), by("a", source, is_code)
+    reading, text = Reading(as_code, {"a"}, 4), by("a", source, is_code)
     for token, (start, end) in zip(reading.tokens(text), reading.spans(text), strict=True):
         assert token in ("name", source[start:end], source[start:end].lower())
 

@@ -1,6 +1,5 @@
 """The files in a zip or a folder, listed alike and read only when asked."""
 
-import io
 import os
 import re
 import stat
@@ -16,7 +15,6 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from labutils.errors import LabError
-from labutils.files import Files
 from labutils.lms.downloads import limits
 
 Parts = tuple[str, ...]
@@ -81,14 +79,6 @@ def in_zip(archive: ZipFile, label: str = "", within: Parts = ()) -> Iterator[En
                 _refusal(info, parts),
                 "{}-{:02}-{:02} {:02}:{:02}:{:02}".format(*info.date_time),
             )
-
-
-def zipped(files: Files) -> bytes:
-    stream = io.BytesIO()
-    with ZipFile(stream, "w", ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return stream.getvalue()
 
 
 def _refusal(info: ZipInfo, parts: Parts) -> str:

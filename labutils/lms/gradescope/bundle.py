@@ -1,6 +1,5 @@
 """The zip that Gradescope builds its image from: the course, this grader and two scripts."""
 
-import io
 import json
 import re
 import sys
@@ -10,7 +9,6 @@ from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
@@ -21,7 +19,7 @@ import labutils
 from labkit.notebook.statements import imported_modules, statements
 from labutils.assignment import Assignment
 from labutils.errors import LabError
-from labutils.files import CACHE, Files, files_in, write_all
+from labutils.files import CACHE, Files, files_in, write_all, zipped
 from labutils.grading.digests import spec_digest
 from labutils.grading.master_reader import read_with_earlier
 from labutils.grading.spec import GradingSpec
@@ -55,14 +53,8 @@ def bundle(assignment: Assignment, spec: GradingSpec, minutes: int) -> bytes:
     files |= {f"course/{name}": data for name, data in course.items()}
     for package in (labkit, labsandbox, labutils):
         files |= files_in(Path(package.__path__[0]), f"packages/{package.__name__}/")
-    content = io.BytesIO()
-    with ZipFile(content, "w") as archive:
-        for name in sorted(n for n in files if not n.startswith("packages/labutils/starter/")):
-            entry = ZipInfo(name)
-            entry.create_system = 3  # Unix, so that the mode is read
-            entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
-            archive.writestr(entry, files[name], ZIP_DEFLATED)
-    return content.getvalue()
+    starter = "packages/labutils/starter/"
+    return zipped({name: files[name] for name in files if not name.startswith(starter)}, dated=0)
 
 
 def _course(assignment: Assignment, spec: GradingSpec) -> Files:

@@ -33,10 +33,10 @@ def find_copying(texts: Sequence[Text], masters: Sequence[Master]) -> list[Liken
     }
     found: dict[tuple[Author, Author], list[Match]] = defaultdict(list)
     for match in [
-        *_shared_words(RunIndex(texts, Reading(False, given), _WORDS_IN_A_RUN)),
-        *_shared_code(RunIndex(texts, Reading(True, given), _TOKENS_IN_A_RUN)),
+        *_shared_words(RunIndex(texts, Reading(False, given, _WORDS_IN_A_RUN))),
+        *_shared_code(RunIndex(texts, Reading(True, given, _TOKENS_IN_A_RUN))),
     ]:
-        found[texts[match.own].author, texts[match.other].author].append(match)
+        found[match.own.author, match.other.author].append(match)
     listed: set[tuple[Author, str]] = set()
     likenesses = []
     for own, other in sorted(found, key=lambda pair: -sum(match.size for match in found[pair])):
@@ -69,7 +69,7 @@ def _shared_words(index: RunIndex) -> Iterator[Match]:
             else:
                 enough = np.clip(_MOST_OF_THE_MODEL * counts[1], _SHORTEST_MODEL_ANSWER, enough)
             if size >= enough:
-                yield Match(index, own, other, _TOKENS_TO_A_WORD * size)
+                yield _match(index, own, other, _TOKENS_TO_A_WORD * size)
     yield from _same_answers(index, ~index.covered(given | in_model))
 
 
@@ -82,8 +82,8 @@ def _same_answers(index: RunIndex, own_words: Mask) -> Iterator[Match]:
         if len(words) >= _ENOUGH_WORDS:
             pair = first.setdefault(words.tobytes(), text), text
             own, other = sorted(pair, key=lambda each: index.texts[each].author)
-            match = Match(index, own, other, _TOKENS_TO_A_WORD * len(words))
-            found[index.texts[own].author, index.texts[other].author].append(match)
+            match = _match(index, own, other, _TOKENS_TO_A_WORD * len(words))
+            found[match.own.author, match.other.author].append(match)
     for (author, source), matches in found.items():
         if author.kind == "classmate" and author != source and len(matches) >= _SEVERAL:
             yield from matches
@@ -115,7 +115,7 @@ def _adding_up(
         sizes = (texts[rows] @ texts[columns].T).toarray()
         for row, column in enumerate(sizes.argmax(axis=1)):
             if sizes[row, column] >= index.length:
-                yield Match(index, rows[row], columns[column], sizes[row, column])
+                yield _match(index, rows[row], columns[column], sizes[row, column])
 
 
 def _candidates(
@@ -133,6 +133,10 @@ def _candidates(
             own, other = rows[row], columns[column]
             if authors[other].kind != "classmate" or authors[own] < authors[other]:
                 yield own, other
+
+
+def _match(index: RunIndex, own: int, other: int, size: float) -> Match:
+    return Match(index.reading, index.texts[own], index.texts[other], size)
 
 
 def _caution(index: RunIndex, below: int) -> float:

@@ -4,7 +4,10 @@ A product of two such matrices visits only the pairs of texts that share a run. 
 common runs left out, the work grows with the size of the class and not with its square.
 """
 
+from array import array
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,24 +23,31 @@ _ODD = np.int64(1_000_000_007)
 class RunIndex:
     """A run is `length` tokens in a row. Positions count through all the texts, end to end."""
 
-    def __init__(self, texts: Sequence[Text], reading: Reading, length: int) -> None:
+    def __init__(self, texts: Sequence[Text], reading: Reading) -> None:
+        length = reading.run_length
         self.texts, self.reading, self.length = texts, reading, length
-        hashed = [np.fromiter(map(hash, reading.tokens(text)), np.int64) for text in texts]
-        sizes = [len(each) for each in hashed]
-        self._edges = np.cumsum([0, *sizes])
-        self.tokens = np.concatenate(hashed)
+        vocabulary: dict[str, int] = defaultdict(count().__next__)
+        tokens, sizes = array("i"), []
+        for found in map(reading.tokens, texts):
+            tokens.extend(map(vocabulary.__getitem__, found))
+            sizes.append(len(found))
+        self._edges = np.cumsum([0, *sizes], dtype=np.int32)
+        self.tokens = np.frombuffer(tokens, np.int32)
         text_at = np.repeat(np.arange(len(texts), dtype=np.int32), sizes)
         # Where each run starts, the text that it is in, and which run it is.
-        self.starts = np.flatnonzero(text_at[length - 1 :] == text_at[: 1 - length])
+        fits = text_at[length - 1 :] == text_at[: 1 - length]
+        self.starts = np.flatnonzero(fits).astype(np.int32)
         self._text_of = text_at[self.starts]
         hashes = np.zeros(len(self.starts), np.int64)
         for offset in range(length):
-            hashes = hashes * _ODD + self.tokens[self.starts + offset]
-        distinct, self.runs = np.unique(hashes, return_inverse=True)
+            hashes *= _ODD
+            hashes += self.tokens[offset:][self.starts]
+        distinct = np.unique(hashes)
+        self.runs = distinct.searchsorted(hashes).astype(np.int32)
         self._shape = len(texts), len(distinct)
         self.authors = list(dict.fromkeys(text.author for text in texts))
         numbers = {author: number for number, author in enumerate(self.authors)}
-        self.author_of = np.array([numbers[text.author] for text in texts])
+        self.author_of = np.array([numbers[text.author] for text in texts], np.int32)
 
     def place(self, text: int) -> slice:
         return slice(*self._edges[text : text + 2])
@@ -46,10 +56,10 @@ class RunIndex:
         """Return which texts have authors of these kinds."""
         return np.array([author.kind in kinds for author in self.authors])[self.author_of]
 
-    def holders(self, *kinds: str) -> NDArray[np.int64]:
+    def holders(self, *kinds: str) -> NDArray[np.int32]:
         """Return how many authors of these kinds have each run."""
         held = self.matrix(self.written_by(*kinds)[self._text_of], by_author=True)
-        return np.bincount(held.indices, minlength=self._shape[1])
+        return np.bincount(held.indices, minlength=self._shape[1]).astype(np.int32)
 
     def covered(self, chosen: Mask) -> Mask:
         """Given a choice among the starts, return which positions their runs cover."""
@@ -60,7 +70,7 @@ class RunIndex:
 
     def touching(self, positions: Mask) -> Mask:
         """Return which starts have a run that covers one of these positions."""
-        before = np.concatenate([[0], np.cumsum(positions, dtype=np.int32)])
+        before = np.cumsum(np.append(False, positions), dtype=np.int32)
         return before[self.starts + self.length] > before[self.starts]
 
     def matrix(self, chosen: Mask, by_author: bool = False) -> sparse.csr_array:

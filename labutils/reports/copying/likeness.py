@@ -8,7 +8,8 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from labutils.reports.copying.index import Mask, RunIndex
-from labutils.reports.copying.texts import Author
+from labutils.reports.copying.texts import Author, Text
+from labutils.reports.copying.tokens import Reading
 
 _PASSAGES_SHOWN = 3
 _SHORTEST_STRETCH, _MOST_REWORDED = 10, 3  # in tokens
@@ -18,11 +19,11 @@ Highlighted = list[tuple[str, bool]]
 
 @dataclass(frozen=True)
 class Match:
-    """Two texts of an index, and how many distinctive tokens they share."""
+    """Two texts, and how many distinctive tokens they share. It does not keep the index alive."""
 
-    index: RunIndex
-    own: int
-    other: int
+    reading: Reading
+    own: Text
+    other: Text
     size: float
 
 
@@ -69,15 +70,11 @@ def in_common(index: RunIndex, text: int, other: int) -> Mask:
 def likeness(student: str, other: Author, matches: Iterable[Match]) -> Likeness:
     longest: dict[str, Match] = {}
     for match in sorted(matches, key=lambda match: -match.size):
-        longest.setdefault(match.index.texts[match.own].question, match)
-    passages = [
-        Passage(
-            question,
-            list(_highlighted(match.index, match.own, match.other)),
-            list(_highlighted(match.index, match.other, match.own)),
-        )
-        for question, match in list(longest.items())[:_PASSAGES_SHOWN]
-    ]
+        longest.setdefault(match.own.question, match)
+    passages = []
+    for question, match in list(longest.items())[:_PASSAGES_SHOWN]:
+        pair = RunIndex([match.own, match.other], match.reading)
+        passages.append(Passage(question, [*_highlighted(pair, 0, 1)], [*_highlighted(pair, 1, 0)]))
     return Likeness(student, other, list(longest), passages)
 
 

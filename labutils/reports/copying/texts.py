@@ -10,8 +10,8 @@ from labkit.notebook.cells import parse_notebook
 from labkit.notebook.files import LITTER, MB, Unreadable, named_like_a_notebook, read_file
 from labutils.assignment import Assignment
 from labutils.errors import LabError
-from labutils.grading.execution.limits import Limits
 from labutils.grading.master import Master, Role
+from labutils.grading.spec_reader import read_limits
 from labutils.reports.student_grade import StudentGrade
 
 # Of any one answer or cell, only this many characters are compared.
@@ -23,7 +23,7 @@ class Author(NamedTuple):
     name: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Text:
     author: Author
     question: str
@@ -31,15 +31,13 @@ class Text:
     is_code: bool
 
 
-def class_texts(grades: Iterable[StudentGrade]) -> list[Text]:
+def student_texts(grade: StudentGrade) -> list[Text]:
     """Return the answers as they were graded. One that has several tests is taken once."""
-    found: dict[tuple[str, str], Text] = {}
-    for grade in grades:
-        author = Author("classmate", grade.student_id)
-        for line in grade.lines:
-            if (answer := line.item.answer[:LONGEST]) and line.wording:
-                text = Text(author, line.item.name, answer, line.wording.is_code)
-                found.setdefault((grade.student_id, answer), text)
+    author = Author("classmate", grade.student_id)
+    found: dict[str, Text] = {}
+    for line in grade.lines:
+        if (answer := line.item.answer[:LONGEST]) and line.wording:
+            found.setdefault(answer, Text(author, line.item.name, answer, line.wording.is_code))
     return list(found.values())
 
 
@@ -62,6 +60,7 @@ def earlier_texts(folder: Path, masters: Sequence[Master], assignment: Assignmen
     if any(path.resolve().is_relative_to(folder.resolve()) for path in own):
         raise LabError(f"{folder} holds this class's own work. Give the earlier class's alone.")
     given = {cell.released for master in masters for cell in master.cells}
+    limit = read_limits(assignment).notebook_mb * MB
     found: dict[tuple[Author, str], Text] = {}
     for path in sorted(folder.rglob("*")):
         place = path.relative_to(folder)
@@ -69,7 +68,7 @@ def earlier_texts(folder: Path, masters: Sequence[Master], assignment: Assignmen
             continue
         author = Author("earlier", f"{folder.resolve().name}/{_whose(place).as_posix()}")
         with contextlib.suppress(Unreadable):
-            for cell in parse_notebook(read_file(path, Limits.notebook_mb * MB)):
+            for cell in parse_notebook(read_file(path, limit)):
                 if cell.source not in given:
                     text = Text(author, "", cell.source[:LONGEST], cell.cell_type == "code")
                     found[author, text.source] = text

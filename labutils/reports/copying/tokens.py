@@ -25,6 +25,7 @@ class Reading:
 
     is_code: bool
     given_lines: Set[str]
+    run_length: int
 
     def tokens(self, text: Text) -> list[str]:
         if not self.is_code:
