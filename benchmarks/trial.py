@@ -13,10 +13,11 @@ from labutils.grading.master import Master, Role
 from labutils.sample import downloads, mangling
 from labutils.sample.mangling import Notebooks
 from labutils.sample.students import Sample, as_files, sample_class
+from sample_moodle import write_moodle_worksheet, write_moodle_zip
 
 SYSTEMS = {
     "canvas": (downloads.write_canvas_zip, downloads.write_canvas_gradebook),
-    "moodle": (downloads.write_moodle_zip, downloads.write_moodle_worksheet),
+    "moodle": (write_moodle_zip, write_moodle_worksheet),
 }
 
 

@@ -1,4 +1,4 @@
-"""Reading times. Each comes back in UTC with no zone attached, as nbgrader's gradebook keeps it.
+"""Reading times. One with a zone comes back in UTC and without it, as the gradebook keeps it.
 
 nbgrader's own reader takes +0100 for 100 seconds, and dateutil's takes UTC-5 for +05:00.
 """
@@ -14,6 +14,8 @@ from dateutil import parser
 from labutils.errors import LabError
 
 TIMESTAMP = "timestamp.txt"
+# nbgrader's exchange writes these, and needs them beside a student's marks and feedback.
+RECEIPTS = (TIMESTAMP, "submission_secret.txt")
 LONGEST_TIMESTAMP = 200
 _EXAMPLE = "Write it like 2027-03-01 17:00 +01:00, or 2027-03-01 17:00 Europe/Paris."
 _TIME = re.compile(

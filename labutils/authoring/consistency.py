@@ -7,9 +7,10 @@ from labutils.assignment import Assignment
 from labutils.authoring.kit import guide_of
 from labutils.grading.master import Master, Role
 from labutils.grading.master_reader import read_masters, uses_kit
+from labutils.reports.rubric import WORTH
 
 _NUMBER = r"(\d+(?:\.\d+)?)"
-_HEADING = re.compile(rf"^#+ .*\({_NUMBER} points?\b")
+_HEADING = re.compile(rf"^#+ .*{WORTH.pattern}")
 _TOTALS = {
     rf"{_NUMBER} points:\*\*": "points",
     rf"{_NUMBER} (?:are )?for code": "code",
@@ -37,7 +38,7 @@ def _in_notebook(master: Master) -> Iterator[tuple[str, str]]:
     ends = [*(index for index, _ in headings[1:]), len(master.cells)]
     for (start, match), end in zip(headings, ends, strict=False):
         points = sum(cell.points for cell in master.cells[start : max(end, start + 1)])
-        if float(match[1]) != points:
+        if float(match[1].replace(",", ".")) != points:
             yield f"{master.filename}, “{match.string}”", f"the cells under it have {points:g}"
     for index, line in prose:
         yield from _totals(f"{master.filename}, cell {index + 1}", line, _counts([master]))

@@ -36,6 +36,7 @@ def grade(
     trust: bool = False,
 ) -> None:
     from labutils.cli.summary import summarise
+    from labutils.course.charging import charged
     from labutils.course.marks import Marks
     from labutils.grading.grader import Grader
     from labutils.marking.schemes import follow_schemes
@@ -57,5 +58,5 @@ def grade(
         with Marks(assignment, grader.masters) as marks:
             for question in follow_schemes(marks.gradebook, assignment.name, grader.masters):
                 say(f"The mark scheme of {question} has gained or lost a line: see `reglab mark`.")
-            summarise(marks, refreshed(assignment, marks.charged(marks.grades(students))))
+            summarise(marks, refreshed(assignment, charged(marks, students)))
     say(f"Feedback is in {short(assignment.feedback('STUDENT') / PAGE)}.")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Annotated, Any
 
@@ -28,6 +29,20 @@ class Terms(BaseModel):
     days_late: _Days = {}
 
 
+@dataclass(frozen=True)
+class Late:
+    """With a `problem`, the penalty cannot be known, and the student needs attention."""
+
+    seconds: float = 0
+    note: str = ""
+    problem: str = ""
+    penalty_per_day: float = 0
+
+
+def daily_penalty(score: float, late: Late) -> float:
+    return score * min(1, late.penalty_per_day * math.ceil(late.seconds / DAY))
+
+
 def days_for(days: dict[str, float], *ids: str) -> timedelta | None:
     """Return the days given under any of a student's ids."""
     return next((timedelta(days=days[name]) for name in ids if name in days), None)
@@ -45,9 +60,6 @@ class Deadline(LateSubmissionPlugin):
     accept_drafts = Union(
         [Bool(), List()], default_value=False, help="Moodle drafts that count: all, or by id"
     ).tag(config=True)
-
-    # The share lost each day, once `Lateness` has said which assignment this is.
-    rate: float | None = None
 
     def check(self, assignments: Collection[str]) -> None:
         """Raise LabError for a setting that would otherwise do nothing."""
@@ -94,7 +106,5 @@ class Deadline(LateSubmissionPlugin):
     ) -> float | None:
         if self.penalty_method != "none":
             return super().late_submission_penalty(student_id, score, total_seconds_late)
-        rate = self.rate
-        if rate is None:  # Called by nbgrader's own preprocessor.
-            rate = self.terms(getattr(self.parent, "assignment_id", LAB)).penalty_per_day
-        return score * min(1, rate * math.ceil(total_seconds_late / DAY))
+        rate = self.terms(getattr(self.parent, "assignment_id", LAB)).penalty_per_day
+        return daily_penalty(score, Late(total_seconds_late, penalty_per_day=rate))

@@ -1,20 +1,19 @@
 """How late each student was, and what that costs."""
 
 from collections.abc import Collection
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
-import dateutil.parser
 from nbgrader.preprocessors import AssignLatePenalties
 from traitlets import TraitError
 
 from labutils.assignment import Assignment
-from labutils.course.deadline import DAY, Deadline, Terms, days_for
+from labutils.course.deadline import DAY, Deadline, Late, Terms, daily_penalty, days_for
+from labutils.course.version_1_lateness import late_in_version_1
 from labutils.errors import LabError
 from labutils.grading.store.gradebook_rows import SubmissionRows
 from labutils.grading.store.lms_identity import LmsIdentity, read_identity
 from labutils.grading.store.saved_result import read_saved
+from labutils.lms.systems import SYSTEMS
 from labutils.times import parse_time
 
 CHOOSE = (
@@ -25,21 +24,6 @@ DRAFT = (
     "a draft in Moodle, never submitted: to count it, set c.Deadline.accept_drafts to True or to a "
     "list of student ids"
 )
-NO_TIME = {
-    "moodle": "Moodle's download has no times: collect again with --times and --zone",
-    "blackboard": "Blackboard's times have no zone: collect again with --zone",
-    "brightspace": "Brightspace's times have no zone: collect again with --zone",
-}
-
-
-@dataclass(frozen=True)
-class Late:
-    """With a `problem`, the penalty cannot be known, and the student needs attention."""
-
-    seconds: float = 0
-    note: str = ""
-    problem: str = ""
-    penalty_per_day: float = 0
 
 
 class Lateness:
@@ -51,7 +35,9 @@ class Lateness:
         self._assignment, self._roster, config = assignment, roster, assignment.config
         try:
             self._deadline = Deadline(config=config)
-            self._penalties = AssignLatePenalties(config=config).plugin_class(config=config)
+            step = AssignLatePenalties(config=config)
+            step.assignment_id = assignment.name
+            self._penalties = step.plugin_class(parent=step)
         except TraitError as error:
             raise LabError(f"nbgrader_config.py has an error: {error}") from None
         self._stored_due = self._due = stored_due
@@ -69,7 +55,8 @@ class Lateness:
     def of(self, student: str, identity: LmsIdentity, rows: SubmissionRows, version: int) -> Late:
         """`version` is that of the saved result: what graded this work."""
         if version == 1:
-            return self._as_version_1(student, identity, rows)
+            course = self._deadline, self._assignment.name, self._due_time
+            return late_in_version_1(*course, student, identity, rows)
         if self._error:
             return Late(problem=self._error)
         ids, drafts = (student, identity.lms_id), self._deadline.accept_drafts
@@ -78,26 +65,28 @@ class Lateness:
         seconds, rate = self._seconds(ids, identity, rows), self._terms.penalty_per_day
         if seconds == 0:
             return Late()
-        from_canvas, charger = identity.system == "canvas", self._deadline.canvas_late_work
-        if from_canvas and charger == "canvas":
+        system, charger = SYSTEMS[identity.system], self._deadline.canvas_late_work
+        if system.has_late_policy and charger == "canvas":
             return Late(note="late: any penalty is left to Canvas")
         if not self.penalty(student, 100, Late(365 * DAY, penalty_per_day=rate)):
             return Late(seconds or 0, "late, but no penalty is set" if identity.late else "")
-        if from_canvas and not charger:
+        if system.has_late_policy and not charger:
             return Late(problem=CHOOSE)
         if seconds is None:
             cure = "give the days under days_late in nbgrader_config.py"
-            cause = NO_TIME.get(identity.system, "late, but the download does not say by how much")
-            return Late(problem=f"{cause}{', or' if identity.system in NO_TIME else ':'} {cure}")
+            if system.times_need:
+                return Late(problem=f"{system.title}'s {system.times_need}, or {cure}")
+            return Late(problem=f"late, but the download does not say by how much: {cure}")
         return Late(seconds, penalty_per_day=rate)
 
     def penalty(self, student: str, score: float, late: Late) -> float:
         """Return what one notebook's score loses."""
         if not late.seconds:
             return 0
-        if isinstance(self._penalties, Deadline):
-            self._penalties.rate = late.penalty_per_day
-        penalty = self._penalties.late_submission_penalty(student, score, late.seconds) or 0
+        if type(self._penalties) is Deadline and self._penalties.penalty_method == "none":
+            penalty = daily_penalty(score, late)
+        else:
+            penalty = self._penalties.late_submission_penalty(student, score, late.seconds) or 0
         return min(max(penalty, 0), score)
 
     def warnings(self) -> list[str]:
@@ -133,21 +122,4 @@ class Lateness:
         if submission.timestamp and self._due:
             due = max(self._due + extension, identity.due or datetime.min)
             return max(0, (submission.timestamp - due).total_seconds())
-        return None if identity.late or (self._due and identity.system in NO_TIME) else 0
-
-    def _as_version_1(self, student: str, identity: LmsIdentity, rows: SubmissionRows) -> Late:
-        """Version 1 had one deadline for a whole course, read by dateutil, and guessed a day."""
-        terms = self._deadline.terms(self._assignment.name, with_outer=True)
-        due, submission, rate = None, rows.submission, terms.penalty_per_day
-        with suppress(ValueError, OverflowError):
-            if terms.due == self._deadline.due and (old := dateutil.parser.parse(terms.due)).tzinfo:
-                due = old.astimezone(UTC).replace(tzinfo=None)
-        due = due or self._due_time(terms)
-        extension = days_for(terms.extensions, student, identity.lms_id) or submission.extension
-        if submission.timestamp and due:
-            late = submission.timestamp - due - (extension or timedelta())
-            return Late(max(0, late.total_seconds()), penalty_per_day=rate)
-        if identity.late and not extension:
-            note = "the LMS says that it was late, but not by how much: counted as one day"
-            return Late(1, note, penalty_per_day=rate)
-        return Late()
+        return None if identity.late or (self._due and SYSTEMS[identity.system].times_need) else 0

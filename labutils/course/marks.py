@@ -21,12 +21,13 @@ from labutils.grading.store.freshness import why_unusable
 from labutils.grading.store.gradebook_rows import GradebookRows, SubmissionRows
 from labutils.grading.store.lms_identity import read_identity
 from labutils.grading.store.saved_result import read_saved, saved_path
-from labutils.reports.rubric import TickedLines, rubrics_of
+from labutils.reports.rubric import rubrics_of
 from labutils.reports.student_grade import QuestionMark, Status, StudentGrade, Wording
+from labutils.reports.ticks import TickedLines
 
 
 class Marks:
-    """The marks as they were last graded, whatever has happened in source/ since. Use `with`."""
+    """The marks as last graded. They stand until the work or its tests change. Use `with`."""
 
     def __init__(self, assignment: Assignment, masters: list[Master] | None = None) -> None:
         self.assignment, self.masters = assignment, masters or []
@@ -38,10 +39,10 @@ class Marks:
             select(Student.id, Student.first_name, Student.last_name)
         )
         self._names = {student: " ".join(filter(None, names)) for student, *names in roster}
-        self._rows, due = None, None
+        self.rows, due = None, None
         with contextlib.suppress(MissingEntry):
             due = self.gradebook.find_assignment(assignment.name).duedate
-            self._rows = GradebookRows(self.gradebook, assignment.name)
+            self.rows = GradebookRows(self.gradebook, assignment.name)
         self.lateness = Lateness(assignment, due, self._names)
 
     def __enter__(self) -> "Marks":
@@ -72,17 +73,6 @@ class Marks:
         everyone = sorted({*self.assignment.submitters(), *self._names})
         return {student: self._names.get(student, "") for student in everyone}
 
-    def charged(self, grades: Iterable[StudentGrade]) -> Iterator[StudentGrade]:
-        """Pass grades through, copying their late penalties into the gradebook."""
-        for grade in grades:
-            if (
-                self._rows
-                and grade.score is not None
-                and (rows := self._rows.read(grade.student_id))
-            ):
-                self._rows.set_penalties(rows, grade.penalties)
-            yield grade
-
     def grades(self, students: Iterable[str] | None = None) -> Iterator[StudentGrade]:
         """Yield these students; by default, everyone."""
         return map(self._grade, self.students if students is None else students)
@@ -94,7 +84,7 @@ class Marks:
         if not self.assignment.submitted(student).is_dir():
             return nothing
         record = read_saved(self.assignment, student)
-        entry = self._rows.read(student) if self._rows else None
+        entry = self.rows.read(student) if self.rows else None
         stale = why_unusable(self.assignment, student, record, entry, self._tests)
         if record and _points(record.items) != _points(self.items):
             stale = stale or "others have since been graded on different questions"

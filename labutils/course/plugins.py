@@ -18,6 +18,7 @@ from nbgrader.plugins import CsvExportPlugin, ExportPlugin
 
 from labutils.assignment import Assignment, assignments_in
 from labutils.authoring.release import notebooks_in, publish, student_files
+from labutils.course.charging import charged
 from labutils.course.folder import open_assignments
 from labutils.course.marks import Marks
 from labutils.errors import LabError
@@ -83,7 +84,7 @@ class _PerStudent(Exporter):
 
     def _write_feedback(self, student: str) -> str:
         with Marks(self._assignment, self._masters) as marks:
-            (grade,) = marks.charged(marks.grades([student]))
+            (grade,) = charged(marks, [student])
         if grade.note:
             self.log.warning("%s: %s", student, grade.note)
         return write_feedback(self._assignment, grade)

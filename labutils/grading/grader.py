@@ -25,10 +25,7 @@ from labutils.grading.store.gradebook_rows import GradebookRows, SubmissionRows
 from labutils.grading.store.registering import register
 from labutils.grading.store.releases import remember_release
 from labutils.grading.store.saved_result import SavedResult, read_saved, write_saved
-from labutils.times import TIMESTAMP, read_timestamp
-
-# nbgrader's exchange needs these beside a student's marks and feedback.
-RECEIPTS = (TIMESTAMP, "submission_secret.txt")
+from labutils.times import RECEIPTS, read_timestamp
 
 
 class Grader:

@@ -13,11 +13,12 @@ from labutils.lms.sheets.sheet import (
     StudentRow,
     Wanted,
     columns,
+    excused,
     first_column,
     marks_column,
 )
 from labutils.lms.sheets.table import Row, Table, as_csv
-from labutils.lms.system import Claim, Listing, System
+from labutils.lms.system import NEEDS_ZONE, Claim, Listing, System
 
 # The stem is the assignment's title and a user name, either of which may hold underscores.
 # The word before the time is "attempt", in the user's language.
@@ -37,6 +38,7 @@ IDENTITY = ("Last Name", "First Name", "Username", "Student ID")
 
 class Blackboard(System):
     title = "Blackboard"
+    times_need = NEEDS_ZONE
 
     def claims(self, listing: Listing) -> dict[str, Claim]:
         found = {name: match for name in listing.names if (match := ENTRY.fullmatch(name))}
@@ -84,8 +86,7 @@ class Blackboard(System):
             if row[login] and sum(map(bool, row.cells)) > 1:
                 name = ", ".join(filter(None, (row[last], row[first])))
                 person = Person(name, row[login], tuple(filter(None, (row[login], row[number]))))
-                barred = "excused" if row[column].lower() in ("ex", "exempt") else ""
-                students.append(StudentRow(row, person, maximum, barred))
+                students.append(StudentRow(row, person, maximum, excused(row[column])))
         return Sheet(table, header, column, students)
 
     def write_sheet(self, sheet: Sheet, marks: Marks) -> bytes:

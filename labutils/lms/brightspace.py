@@ -6,9 +6,17 @@ from labutils.errors import LabError
 from labutils.grading.store.lms_identity import LmsIdentity
 from labutils.lms.people import Person
 from labutils.lms.sheets.numbers import maximum_in
-from labutils.lms.sheets.sheet import Marks, Sheet, StudentRow, Wanted, columns, marks_column
+from labutils.lms.sheets.sheet import (
+    Marks,
+    Sheet,
+    StudentRow,
+    Wanted,
+    columns,
+    excused,
+    marks_column,
+)
 from labutils.lms.sheets.table import Row, Table, as_csv
-from labutils.lms.system import Claim, Listing, System
+from labutils.lms.system import NEEDS_ZONE, Claim, Listing, System
 
 # A folder for each attempt, or in older versions a file: 12-34 - Name - Sep 24, 2024 926 PM - file
 ENTRY = re.compile(
@@ -26,6 +34,7 @@ END = "End-of-Line Indicator"
 
 class Brightspace(System):
     title = "Brightspace"
+    times_need = NEEDS_ZONE
 
     def claims(self, listing: Listing) -> dict[str, Claim]:
         claims = {}
@@ -58,8 +67,9 @@ class Brightspace(System):
             known_as = tuple(filter(None, (row[index].removeprefix("#") for index in logins)))
             if known_as and sum(map(bool, row.cells)) > 1:
                 name = ", ".join(filter(None, (row[index] for index in names)))
-                barred = "excused" if row[column].lower() in ("ex", "exempt") else ""
-                students.append(StudentRow(row, Person(name, "", known_as), maximum, barred))
+                students.append(
+                    StudentRow(row, Person(name, "", known_as), maximum, excused(row[column]))
+                )
         return Sheet(table, header, column, students)
 
     def write_sheet(self, sheet: Sheet, marks: Marks) -> bytes:

@@ -17,6 +17,7 @@ from labutils.lms.sheets.sheet import (
     StudentRow,
     Wanted,
     columns,
+    excused,
     first_column,
     heading,
     marks_column,
@@ -38,11 +39,11 @@ NAMES = ("Student", "LastName", "FirstName")
 LOGINS = ("SIS User ID", "SIS Login ID", "Integration ID")
 IDENTITY = (*NAMES, "ID", *LOGINS, "Root Account", "Section")
 TITLE = re.compile(r"(?s)(.*?)\s*(?:\((\d+)\))?")
-BARRED = {"EX": "excused", "N/A": "locked"}
 
 
 class Canvas(System):
     title = "Canvas"
+    has_late_policy = True
     feedback_upload = 'the assignment\'s "Re-Upload Submissions"'
 
     def claims(self, listing: Listing) -> dict[str, Claim]:
@@ -81,7 +82,8 @@ class Canvas(System):
                 )
             name = ", ".join(filter(None, (row[index] for index in names)))
             person = Person(name, plain_id(row[ids]), known_as)
-            students.append(StudentRow(row, person, maximum, BARRED.get(row[column].upper(), "")))
+            barred = "locked" if row[column].upper() == "N/A" else excused(row[column])
+            students.append(StudentRow(row, person, maximum, barred))
         return Sheet(table, header, column, students)
 
     def write_sheet(self, sheet: Sheet, marks: Marks) -> bytes:

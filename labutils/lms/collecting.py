@@ -80,7 +80,7 @@ def collect(
 
 def _worksheet(path: Path) -> Sheet:
     system, table, header = recognise(path)
-    if system != "moodle":
+    if not SYSTEMS[system].sheet_has_times:
         raise LabError(f"{path.name} holds no times: --times takes Moodle's grading worksheet.")
     return SYSTEMS[system].read_sheet(table, header, Wanted(""))
 

@@ -87,7 +87,7 @@ def fill(
             f"{system.title} skips a mark outside 0 to the maximum, so the nearer of those was "
             f"written: {'; '.join(capped)}."
         )
-    if name == "moodle" and header.line > 1:
+    if system.header_must_be_first and header.line > 1:
         result.notes.append(f"Delete what is above line {header.line} before you upload the file.")
     try:
         write_whole(output, system.write_sheet(sheet, marks))

@@ -28,8 +28,6 @@ CURE = (
 
 
 class Folder(System):
-    title = "a folder"
-
     def claims(self, listing: Listing) -> dict[str, Claim]:
         claims = {}
         for name in listing.names:

@@ -10,6 +10,7 @@ from labutils.lms import roster
 from labutils.lms.downloads.names import slug
 from labutils.lms.matching import Directory
 from labutils.lms.people import Person
+from labutils.lms.systems import SYSTEMS
 from labutils.reports.student_grade import Status, StudentGrade
 
 
@@ -95,7 +96,7 @@ class _Groups:
         (grade,) = work
         if any(own is grade and len(self._groups_of[n]) > 1 for n, own in self.own.items()):
             return f"in {groups[0]} with {grade.student_id}, who is in more than one group"
-        if grade.identity.system == "moodle" and not grade.identity.lms_id:
+        if SYSTEMS[grade.identity.system].ids_may_be_groups and not grade.identity.lms_id:
             return "in Moodle's default group, which holds everyone in no group or in several"
         return ""
 

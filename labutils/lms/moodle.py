@@ -19,6 +19,7 @@ from labutils.lms.sheets.sheet import (
     StudentRow,
     Wanted,
     columns,
+    excused,
     first_column,
     marks_column,
 )
@@ -51,6 +52,8 @@ class Moodle(System):
     ids_may_be_groups = True
     ids_last = False
     refuses_extra_credit = True
+    times_need = "download has no times: collect again with --times and --zone"
+    sheet_has_times = sheet_is_translated = header_must_be_first = True
     feedback_upload = 'the assignment\'s "Upload multiple feedback files in a zip"'
 
     def claims(self, listing: Listing) -> dict[str, Claim]:
@@ -179,6 +182,4 @@ def _is_grade(rows: list[Row], column: int) -> bool:
 
 
 def _barred(grade: str, changeable: list[str]) -> str:
-    if grade.upper() == "EX":
-        return "excused"
-    return "locked" if any(NO.fullmatch(cell.lower()) for cell in changeable) else ""
+    return excused(grade) or "locked" * any(NO.fullmatch(cell.lower()) for cell in changeable)

@@ -7,6 +7,8 @@ from labutils.grading.store.lms_identity import LmsIdentity
 from labutils.lms.sheets.sheet import Marks, Sheet, Wanted
 from labutils.lms.sheets.table import Row, Table
 
+NEEDS_ZONE = "times have no zone: collect again with --zone"
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -35,13 +37,21 @@ class Undeliverable(Exception):
 class System:
     """By default a system has no grade file, and its feedback is files named by student."""
 
-    title: str
+    title = "a folder"
     # Whether an id in a download may be a group's, numbered apart from people's.
     ids_may_be_groups = False
     # Whether a student has the same id in every assignment.
     ids_last = True
     # Whether the system's import skips a mark above the maximum.
     refuses_extra_credit = False
+    # Whether the system may itself charge for lateness, on the marks that it imports.
+    has_late_policy = False
+    # If the system knows when work came: what to say of a download that lacks the times.
+    times_need = ""
+    # Whether its grade file has those times, and whether that file's headings are translated.
+    sheet_has_times = sheet_is_translated = False
+    # Whether its import takes the first line for the headings.
+    header_must_be_first = False
     # Where the zip of feedback goes, if the system takes one.
     feedback_upload = ""
 

@@ -11,26 +11,26 @@ from labutils.lms.moodle import Moodle
 from labutils.lms.sheets.table import Row, Table, readings
 from labutils.lms.system import Claim, Listing, System
 
-SYSTEMS: dict[str, System] = {
+_LMSES: dict[str, System] = {
     "blackboard": Blackboard(),
     "brightspace": Brightspace(),
     "moodle": Moodle(),
     "canvas": Canvas(),
-    "folder": Folder(),
 }
+SYSTEMS = _LMSES | {"folder": Folder()}
 
 
 def lms_claims(listing: Listing) -> dict[str, Claim]:
     """Read the names as the LMS that made most of them. Canvas's are the least distinctive."""
-    return max((lms.claims(listing) for name, lms in SYSTEMS.items() if name != "folder"), key=len)
+    return max((lms.claims(listing) for lms in _LMSES.values()), key=len)
 
 
 def recognise(path: Path) -> tuple[str, Table, Row]:
     """Return the system whose grade file this is, the file's table, and its header row."""
     cause = "it has none of their headings"
     for table in readings(path):
-        # Moodle's is last: in another language it is known only by its shape.
-        for name in sorted(SYSTEMS, key=lambda name: name == "moodle"):
+        # A translated file is known only by its shape, so that comes last.
+        for name in sorted(SYSTEMS, key=lambda name: SYSTEMS[name].sheet_is_translated):
             header = SYSTEMS[name].find_header(table)
             if header is None:
                 continue

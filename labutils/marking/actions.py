@@ -23,13 +23,13 @@ from labutils.marking.schemes import follow, recount
 from labutils.marking.sheet import FilledSheet, take_sheet
 from labutils.marking.work import AnswerView
 from labutils.reports.markup import to_html
-from labutils.reports.rubric import rubrics_of
+from labutils.reports.rubric import WORTH, rubrics_of
 
 Json = dict[str, Any]
 Marker = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
 Move = Literal["stay", "back", "forward", "unmarked"]
 _SECONDS_HELD = 300
-_HEADING = r"(?m)^#+ +(?:Written question: |Exercise: )?(.+?)(?: \(\S+ points?\b.*\))?$"
+_HEADING = r"(?m)^#+ +(?:Written question: |Exercise: )?(.+)"
 
 
 class Actions:
@@ -221,5 +221,5 @@ def _state(group: AnswerGroup) -> Json:
 
 
 def _title(question: Question) -> str:
-    heading = re.search(_HEADING, question.rubric.question)
+    heading = re.search(_HEADING, WORTH.sub("", question.rubric.question))
     return heading[1][0].upper() + heading[1][1:] if heading else question.key

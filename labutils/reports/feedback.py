@@ -14,10 +14,11 @@ from labutils.grading.results import State, has_picture
 from labutils.reports.graded_copy import graded_cells, pictures_for
 from labutils.reports.markup import Attachments, to_html
 from labutils.reports.pages import render
+from labutils.reports.rubric import WORTH
 from labutils.reports.student_grade import QuestionMark, Status, StudentGrade, Wording
 
 PAGE = "feedback.html"
-_HEADING = re.compile(r"#+ +(.*?)(?: *\([\d.,]+ (?:point|mark)s?\))? *(?:\n|$)")
+_HEADING = re.compile(r"#+ +(.*)")
 # Version 1 saved the JSON parser's own complaint.
 _PARSER_SAID = re.compile(r" \([^()]*: line \d+ column \d+ \(char \d+\)\)")
 _NO_WORDING = Wording("", is_code=True)
@@ -109,7 +110,7 @@ def _section(line: QuestionMark, pictures: Attachments, right: set[str]) -> _Sec
     return _Section(
         line,
         wording,
-        title=heading[1] if heading else "",
+        title=WORTH.sub("", heading[1]).strip() if heading else "",
         question=wording.question[heading.end() if heading else 0 :].strip(),
         prose=to_html(line.item.answer, pictures) if is_prose else None,
         follows=[] if line.is_overridden else [n for n in line.item.follows if n not in right],

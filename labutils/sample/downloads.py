@@ -1,4 +1,4 @@
-"""Sample downloads and gradebooks, laid out as Canvas and Moodle lay out theirs."""
+"""Sample downloads and gradebooks, laid out as Canvas lays out its own."""
 
 import csv
 import re
@@ -28,17 +28,7 @@ def write_canvas_zip(path: Path, people: Sequence[Upload], attempt: int = 1) -> 
             attachment = f"{attempt}{person.lms_id}{number:02}"
             yield f"{name}_{person.lms_id}_{attachment}_{file.replace('/', '_')}", data
 
-    _write_zip(path, (entry for person in people for entry in entries(person)), attempt)
-
-
-def write_moodle_zip(path: Path, people: Sequence[Upload], attempt: int = 1) -> None:
-    """Write a "Download all submissions" zip. A higher `attempt` makes it a later download."""
-    entries = (
-        (f"{re.sub('[_/]', ' ', person.name)}_{person.lms_id}_assignsubmission_file/{file}", data)
-        for person in people
-        for file, data in person.files.items()
-    )
-    _write_zip(path, entries, attempt)
+    write_zip(path, (entry for person in people for entry in entries(person)), attempt)
 
 
 def write_canvas_gradebook(path: Path, people: Sequence[Upload], maximum: float) -> None:
@@ -50,31 +40,16 @@ def write_canvas_gradebook(path: Path, people: Sequence[Upload], maximum: float)
         [p.name, p.lms_id, p.lms_id.zfill(8), f"sample{p.lms_id}", "Sample", "8.50", "", "85.00"]
         for p in people
     )
-    _write_csv(path, [header, points, *rows], "utf-8")
+    write_csv(path, [header, points, *rows], "utf-8")
 
 
-def write_moodle_worksheet(path: Path, people: Sequence[Upload], maximum: float) -> None:
-    """Write an unmarked grading worksheet: work came on 2 March 2026, or the 4th if late."""
-    header = ["Identifier", "Full name", "Email address", "Status", "Grade", "Maximum Grade"]
-    header += ["Grade can be changed", "Last modified (submission)", "Last modified (grade)"]
-    rows = [[*header, "Feedback comments"]]
-    for person in people:
-        day = "Wednesday, 4" if person.late else "Monday, 2"
-        status, time = "Submitted for grading", f"{day} March 2026, 2:30 PM"
-        if not person.files:
-            status, time = "No submission", "-"
-        who = [f"Participant {person.lms_id}", person.name, f"sample{person.lms_id}@example.org"]
-        rows.append([*who, status, "", f"{maximum:.2f}", "Yes", time, "-", ""])
-    _write_csv(path, rows, "utf-8-sig")
-
-
-def _write_zip(path: Path, entries: Iterable[tuple[str, bytes]], attempt: int) -> None:
+def write_zip(path: Path, entries: Iterable[tuple[str, bytes]], attempt: int) -> None:
     with ZipFile(path, "w") as archive:
         for name, data in entries:
             info = ZipInfo(name, (2026, 3, 4 + attempt, 9, 0, 0))
             archive.writestr(info, data, ZIP_DEFLATED, compresslevel=1)
 
 
-def _write_csv(path: Path, rows: list[list[str]], encoding: str) -> None:
+def write_csv(path: Path, rows: list[list[str]], encoding: str) -> None:
     with path.open("w", encoding=encoding, newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(rows)

@@ -16,9 +16,9 @@ def mean_distance(speed: ArrayLike) -> NDArray[np.float64]:
     return 10.1 + 2.42 * v + 0.179 * v**2
 
 
-def csv_text(seed: int = SEED) -> str:
+def csv_text() -> str:
     """Stops at whole speeds, with Gaussian noise of one size, recorded to 0.1 m."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(SEED)
     speed = np.sort(rng.integers(SLOWEST, FASTEST, COUNT, endpoint=True))
     distance = mean_distance(speed) + rng.normal(0, NOISE_SD, COUNT)
     rows = (f"{v},{d:.1f}\n" for v, d in zip(speed, distance, strict=True))

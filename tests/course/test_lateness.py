@@ -170,3 +170,8 @@ def test_settings_for_nobody_are_pointed_out(course):
     assignment = course("c.Deadline.extensions = {'a': 1}", "c.Deadline.days_late = {'b': 1}")
     (warning,) = lateness.Lateness(assignment, None, ["a"]).warnings()
     assert "days_late" in warning and "no student b" in warning
+
+
+def test_nbgraders_own_penalty_method_replaces_the_daily_one(course):
+    zero = course(DUE, TENTH, "c.LateSubmissionPlugin.penalty_method = 'zero'")
+    assert outcome(zero, "2027-03-01 18:00") == 0

@@ -26,7 +26,8 @@ from classroom import (
 )
 from labutils.cli.grade import grade
 from labutils.course.folder import open_course
-from labutils.reports.rubric import TickedLines, rubrics_of
+from labutils.reports.rubric import rubrics_of
+from labutils.reports.ticks import TickedLines
 from labutils.sample.written import lines_earned, written_answer
 from marker_at_page import MarkerAtPage, fewest_keys, marking_server
 

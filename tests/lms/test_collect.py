@@ -23,13 +23,9 @@ from labutils.grading.spec_reader import read_spec
 from labutils.grading.store.lms_identity import read_identity
 from labutils.lms.collecting import collect
 from labutils.lms.downloads import limits
-from labutils.sample.downloads import (
-    Upload,
-    write_canvas_zip,
-    write_moodle_worksheet,
-    write_moodle_zip,
-)
+from labutils.sample.downloads import Upload, write_canvas_zip
 from labutils.times import read_timestamp
+from sample_moodle import write_moodle_worksheet, write_moodle_zip
 
 SOURCE = STARTER / "source" / "regression"
 ONE, TWO, THREE = sorted(path.name for path in SOURCE.glob("*.ipynb"))

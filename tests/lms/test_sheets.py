@@ -16,7 +16,8 @@ from labutils.grading.store.lms_identity import LmsIdentity
 from labutils.lms.filling import fill
 from labutils.lms.sheets.sheet import Wanted
 from labutils.reports.student_grade import QuestionMark, Status, StudentGrade
-from labutils.sample.downloads import Upload, write_canvas_gradebook, write_moodle_worksheet
+from labutils.sample.downloads import Upload, write_canvas_gradebook
+from sample_moodle import write_moodle_worksheet
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Regression lab (8),Current Score

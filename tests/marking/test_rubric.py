@@ -5,7 +5,7 @@ import pytest
 from labutils.files import STARTER
 from labutils.grading.master import Role
 from labutils.grading.master_reader import read_masters
-from labutils.reports.rubric import origins, rubrics_of
+from labutils.reports.rubric import WORTH, origins, rubrics_of
 
 
 def rubric(source, cell_type="markdown", released=None):
@@ -68,3 +68,8 @@ def test_every_question_in_the_lab_has_a_scheme_that_reaches_full_marks():
         assert "mark scheme" not in (found.model + found.question).lower()
         assert sum(line.points for line in found.lines) == found.points or not found.lines
         assert found.lines or found.guidance
+
+
+@pytest.mark.parametrize("worth", ["(2 points)", "(1,5 marks)", "(1 point, marked by eye)"])
+def test_a_headings_points_are_told_from_its_title(worth):
+    assert WORTH.sub("", f"Why (or why not)? {worth}") == "Why (or why not)?"

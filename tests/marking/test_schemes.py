@@ -4,7 +4,7 @@ from classroom import mark_by_hand
 from labutils.grading.master_reader import read_masters
 from labutils.marking.question import Conflict
 from labutils.marking.schemes import follow_schemes
-from labutils.reports.rubric import TickedLines
+from labutils.reports.ticks import TickedLines
 
 SPLIT = ["- (0.5) Names the tilt.", "- (0.5) Gives its angle."]
 

@@ -11,9 +11,10 @@ from labutils.files import Files
 from labutils.grading.execution.limits import MAX_FILES, MAX_NOTEBOOKS, MB
 from labutils.grading.master import Master
 from labutils.grading.spec import GradingSpec
+from labutils.times import RECEIPTS
 
 # Files that come with the lab, or that nbgrader and `reglab collect` add.
-_EXPECTED = {"README.md", "requirements.txt", "timestamp.txt", "submission_secret.txt"}
+_EXPECTED = {"README.md", "requirements.txt", *RECEIPTS}
 _OURS = re.compile(r"(?:^|/)labutils(?:/|\.py$)")
 _DATA = {".csv", ".npy", ".npz"}
 

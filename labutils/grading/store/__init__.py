@@ -1,1 +1,1 @@
-"""Saved results, digests, and all contact with nbgrader's tables."""
+"""Saved results, digests, and the rows that we write in nbgrader's tables."""

@@ -5,10 +5,11 @@ import re
 from labkit.notebook.files import LITTER, named_like_a_notebook
 from labutils.assignment import Assignment
 from labutils.lms.downloads.entries import Parts
+from labutils.times import RECEIPTS
 
 KIT_FOLDERS = ("labkit", "data")
 # nbgrader would believe these. Windows ignores dots and spaces at the end of a name.
-_RESERVED = re.compile(r"\W*(?:timestamp|submission_secret)\.txt\W*", re.IGNORECASE)
+_RESERVED = re.compile(rf"\W*(?:{'|'.join(map(re.escape, RECEIPTS))})\W*", re.IGNORECASE)
 
 
 def given_data(assignment: Assignment) -> frozenset[str]:

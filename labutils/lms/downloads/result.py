@@ -19,7 +19,7 @@ class Collected:
     notes: list[str] = field(default_factory=list)
 
 
-def grouped(listing: list[tuple[str, str]], longest: int = 3) -> list[tuple[str, str]]:
+def grouped(listing: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """Shorten a listing: a reason with many entries gets one line."""
     entries: dict[str, list[str]] = {}
     for entry, reason in listing:
@@ -27,5 +27,5 @@ def grouped(listing: list[tuple[str, str]], longest: int = 3) -> list[tuple[str,
     return [
         (name, reason)
         for reason, names in entries.items()
-        for name in (names if len(names) <= longest else [f"{names[0]} and {len(names) - 1} more"])
+        for name in (names if len(names) <= 3 else [f"{names[0]} and {len(names) - 1} more"])
     ]

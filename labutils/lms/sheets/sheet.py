@@ -41,6 +41,11 @@ class Wanted:
 Marks = list[tuple[StudentRow, Decimal]]
 
 
+def excused(mark: str) -> str:
+    """Return why a row with this mark in it takes no other, if that is so."""
+    return "excused" if mark.lower() in ("ex", "exempt") else ""
+
+
 def heading(cell: str) -> str:
     """Ignore case, spacing and punctuation in a column's name."""
     return "".join(filter(str.isalnum, cell.casefold()))
