@@ -15,6 +15,9 @@ Files = dict[str, bytes]
 GUIDE = Path("docs", "student-guide.md")
 # In a course folder: what is slow to make, and can be made again.
 CACHE = ".reglab-cache"
+TIMESTAMP = "timestamp.txt"
+# nbgrader's exchange writes these, and needs them beside a student's marks and feedback.
+RECEIPTS = (TIMESTAMP, "submission_secret.txt")
 _PACKAGE = Path(__file__).parent
 # What `reglab init` copies. A wheel carries it inside the package; a checkout is itself a course.
 STARTER = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent

@@ -12,10 +12,8 @@ from zoneinfo import ZoneInfo, available_timezones
 from dateutil import parser
 
 from labutils.errors import LabError
+from labutils.files import TIMESTAMP
 
-TIMESTAMP = "timestamp.txt"
-# nbgrader's exchange writes these, and needs them beside a student's marks and feedback.
-RECEIPTS = (TIMESTAMP, "submission_secret.txt")
 LONGEST_TIMESTAMP = 200
 _EXAMPLE = "Write it like 2027-03-01 17:00 +01:00, or 2027-03-01 17:00 Europe/Paris."
 _TIME = re.compile(

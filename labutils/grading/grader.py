@@ -12,7 +12,7 @@ from nbgrader.utils import rmtree
 
 from labutils.assignment import Assignment
 from labutils.errors import LabError
-from labutils.files import CACHE, digest, installed_digest, write_whole
+from labutils.files import CACHE, RECEIPTS, digest, installed_digest, write_whole
 from labutils.grading.digests import question_digests, spec_digest
 from labutils.grading.execution.confinement import isolation_for
 from labutils.grading.execution.launcher import Isolation
@@ -25,7 +25,7 @@ from labutils.grading.store.gradebook_rows import GradebookRows, SubmissionRows
 from labutils.grading.store.registering import register
 from labutils.grading.store.releases import remember_release
 from labutils.grading.store.saved_result import SavedResult, read_saved, write_saved
-from labutils.times import RECEIPTS, read_timestamp
+from labutils.times import read_timestamp
 
 
 class Grader:

@@ -7,11 +7,10 @@ from pathlib import Path, PurePosixPath
 from labkit.notebook.copies import Copy, StudentFolder, is_solutions, named_for
 from labkit.notebook.files import Unreadable, list_files, named_like_a_notebook, read_file
 from labkit.notebook.support import beside, used_files
-from labutils.files import Files
+from labutils.files import RECEIPTS, Files
 from labutils.grading.execution.limits import MAX_FILES, MAX_NOTEBOOKS, MB
 from labutils.grading.master import Master
 from labutils.grading.spec import GradingSpec
-from labutils.times import RECEIPTS
 
 # Files that come with the lab, or that nbgrader and `reglab collect` add.
 _EXPECTED = {"README.md", "requirements.txt", *RECEIPTS}

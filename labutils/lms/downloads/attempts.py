@@ -15,13 +15,13 @@ from typing import Any
 
 from labutils.assignment import Assignment
 from labutils.errors import LabError
-from labutils.files import Files, write_whole
+from labutils.files import TIMESTAMP, Files, write_whole
 from labutils.grading.store.lms_identity import LmsIdentity, read_identity, write_identity
 from labutils.lms.canvas import is_anonymous
 from labutils.lms.downloads.carrying import Carrier
 from labutils.lms.downloads.names import distinct
 from labutils.lms.downloads.result import Collected
-from labutils.times import TIMESTAMP, parse_timestamp
+from labutils.times import parse_timestamp
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,10 @@ from labkit.notebook.copies import work_in
 from labkit.notebook.files import MB, Unreadable
 from labkit.notebook.support import reached
 from labutils.assignment import Assignment
-from labutils.files import Files
+from labutils.files import TIMESTAMP, Files
 from labutils.grading.master import Master
 from labutils.grading.master_reader import read_masters
 from labutils.lms.downloads.unpack import OTHER_ARCHIVES
-from labutils.times import TIMESTAMP
 
 CARRIED = re.compile(r"earlier/attempt-\d+/")
 PRINTOUTS = (".pdf", ".html", ".docx")

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from labutils.assignment import Assignment
 from labutils.errors import LabError
+from labutils.files import TIMESTAMP
 from labutils.grading.store.lms_identity import LmsIdentity
 from labutils.lms.downloads.attempts import Attempt
 from labutils.lms.downloads.entries import DAMAGE, Entry
@@ -17,7 +18,7 @@ from labutils.lms.downloads.result import Collected, grouped
 from labutils.lms.downloads.unpack import File, Unpacked
 from labutils.lms.system import Listing
 from labutils.lms.systems import lms_claims
-from labutils.times import LONGEST_TIMESTAMP, TIMESTAMP, format_timestamp, parse_timestamp
+from labutils.times import LONGEST_TIMESTAMP, format_timestamp, parse_timestamp
 
 MOST_COPIES = 4
 

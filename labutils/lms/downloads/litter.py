@@ -4,8 +4,8 @@ import re
 
 from labkit.notebook.files import LITTER, named_like_a_notebook
 from labutils.assignment import Assignment
+from labutils.files import RECEIPTS
 from labutils.lms.downloads.entries import Parts
-from labutils.times import RECEIPTS
 
 KIT_FOLDERS = ("labkit", "data")
 # nbgrader would believe these. Windows ignores dots and spaces at the end of a name.
