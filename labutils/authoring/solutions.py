@@ -17,14 +17,14 @@ from labutils.files import Files, write_all
 from labutils.grading.master import Master, Role
 
 PATIENCE = 600  # Seconds, for a kernel to start or a cell to finish.
-_DELIMITER = re.compile(r"(?m)^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def unexecuted(master: Master) -> nbformat.NotebookNode:
-    cells = []
+    cells, solution, scheme = [], master.delimiters["solution"], master.delimiters["scheme"]
     for number, cell in enumerate(master.cells):
-        source = cell.released if cell.role is Role.TEST else _DELIMITER.sub("", cell.source)
+        solved = scheme.taken_from(solution.taken_from(cell.source))
+        source = cell.released if cell.role is Role.TEST else solved
         make = getattr(nbformat.v4, f"new_{cell.cell_type}_cell")
         tags = {"tags": cell.metadata["tags"]} if "tags" in cell.metadata else {}
         cells.append(make(source.rstrip(), id=cell.id or f"cell-{number}", metadata=tags))

@@ -2,15 +2,32 @@
 
 import ast
 import operator
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from labkit.notebook.outline import Outline, OutlineCell, Role
 from labkit.notebook.statements import Statement, statements
 
-__all__ = ["Master", "MasterCell", "Role", "is_mark"]
+__all__ = ["Delimiters", "Master", "MasterCell", "Role", "is_mark"]
+
+
+class Delimiters(NamedTuple):
+    """What the lines hold that open and close a solution, hidden tests or a mark scheme."""
+
+    begin: str
+    end: str
+
+    @property
+    def region(self) -> re.Pattern[str]:
+        begin, end = map(re.escape, self)
+        return re.compile(rf"(?m)^.*{begin}.*$((?s:.*?))^.*{end}.*$")
+
+    def taken_from(self, source: str) -> str:
+        """Leave out those lines, and keep what is between them."""
+        return re.sub(rf"(?m)^.*(?:{'|'.join(map(re.escape, self))}).*\n?", "", source)
 
 
 @dataclass(frozen=True)
@@ -30,6 +47,7 @@ class MasterCell(OutlineCell):
 class Master(Outline):
     cells: tuple[MasterCell, ...] = field(repr=False)
     metadata: dict[str, Any] = field(default_factory=dict, repr=False)
+    delimiters: dict[str, Delimiters] = field(default_factory=dict, repr=False)
 
     @property
     def questions(self) -> dict[str, int]:

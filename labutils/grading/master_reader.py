@@ -16,7 +16,7 @@ from labkit.notebook.outline import Role, side_by_side
 from labutils.assignment import Assignment
 from labutils.errors import LabError
 from labutils.files import CACHE, digest, write_whole
-from labutils.grading.master import Master, MasterCell
+from labutils.grading.master import Delimiters, Master, MasterCell
 from labutils.grading.store.releases import released_cells
 
 DEMO_TAG = "demo"
@@ -69,6 +69,17 @@ def uses_kit(masters: Iterable[Master]) -> bool:
     return any("labkit" in cell.released for m in masters for cell in m.cells if cell.statements)
 
 
+def delimiters_in(config: Config) -> dict[str, Delimiters]:
+    solution = preprocessors.ClearSolutions(config=config)
+    tests = preprocessors.ClearHiddenTests(config=config)
+    scheme = preprocessors.ClearMarkScheme(config=config)
+    return {
+        "solution": Delimiters(solution.begin_solution_delimeter, solution.end_solution_delimeter),
+        "tests": Delimiters(tests.begin_test_delimeter, tests.end_test_delimeter),
+        "scheme": Delimiters(scheme.begin_mark_scheme_delimeter, scheme.end_mark_scheme_delimeter),
+    }
+
+
 def _read(path: Path, text: str, config: Config) -> Master | None:
     notebook = nbformat.convert(nbformat.reader.reads(text), 4)
     if not any(_role(cell) in (Role.ANSWER, Role.TEST, Role.MANUAL) for cell in notebook.cells):
@@ -103,7 +114,8 @@ def _read(path: Path, text: str, config: Config) -> Master | None:
             )
         )
     metadata = {key: value for key, value in notebook.metadata.items() if key != "widgets"}
-    return Master(path.stem, tuple(cells), metadata=json.loads(json.dumps(metadata)))
+    metadata = json.loads(json.dumps(metadata))
+    return Master(path.stem, tuple(cells), metadata=metadata, delimiters=delimiters_in(config))
 
 
 def _with_autotests(

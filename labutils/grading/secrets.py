@@ -12,11 +12,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from nbgrader import preprocessors
 from traitlets.config import Config
 
 from labkit.notebook.cells import Cell, parse_notebook
 from labkit.notebook.files import MB, Unreadable
+from labutils.grading.master_reader import delimiters_in
 
 _NOT_LETTERS = bytes(set(range(256)) - set(string.ascii_letters.encode()))
 # Fewer letters than this could be anybody's line.
@@ -50,10 +50,7 @@ class Divided:
 
 def cells_in(folder: Path, config: Config) -> list[Divided]:
     """Return the cells of the notebooks in a source folder that are marked up for nbgrader."""
-    regions = [
-        re.compile(rf"(?m)^.*{re.escape(begin)}.*$((?s:.*?))^.*{re.escape(end)}.*$")
-        for begin, end in _delimiters(config)
-    ]
+    regions = [pair.region for pair in delimiters_in(config).values()]
     cells = []
     for path in sorted(folder.glob("*.ipynb")):
         try:
@@ -74,17 +71,6 @@ def _divided(cell: Cell, regions: list[re.Pattern[str]]) -> Divided:
     return Divided(cell.cell_type == "code", shown, solution, tests, scheme)
 
 
-def _delimiters(config: Config) -> list[tuple[str, str]]:
-    solution = preprocessors.ClearSolutions(config=config)
-    tests = preprocessors.ClearHiddenTests(config=config)
-    scheme = preprocessors.ClearMarkScheme(config=config)
-    return [
-        (solution.begin_solution_delimeter, solution.end_solution_delimeter),
-        (tests.begin_test_delimeter, tests.end_test_delimeter),
-        (scheme.begin_mark_scheme_delimeter, scheme.end_mark_scheme_delimeter),
-    ]
-
-
 class Secrets:
     """The telling lines of everything that some masters keep from students."""
 
@@ -97,7 +83,7 @@ class Secrets:
             for line in [text, *text.splitlines()]
             if not line.lstrip().startswith(("import ", "from "))
         }
-        markers = (letters(begin) for begin, _ in _delimiters(config))
+        markers = (letters(pair.begin) for pair in delimiters_in(config).values())
         self._lines = [x for x in markers if len(x) >= _TELLING_MARKER]
         self._lines += [x for x in lines if len(x) >= _TELLING and x not in public]
 

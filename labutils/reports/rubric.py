@@ -18,10 +18,8 @@ from typing import NamedTuple
 
 from labutils.grading.master import Master, MasterCell, Role
 
-_REGION = re.compile(r"(?ms)^[^\n]*BEGIN MARK SCHEME[^\n]*\n(.*?)^[^\n]*END MARK SCHEME[^\n]*$")
 _COMMENTS = re.compile(r"(?mi)^[ \t]*# *Mark scheme\b[.:]?(.*\n?(?:[ \t]*#(?!##).*\n?)*)")
 _HEADED = re.compile(r"(?msi)^(?:\*\*|#+ *)?Mark scheme(?:[.:]?\*\*[.:]?|[.:]| *$)(.*)")
-_DELIMITER = re.compile(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?")
 _LINE = re.compile(
     r"(?m)^ {0,3}[-*+] +\(([-+−]?\d*[.,]?\d+)(?: *(?:points?|marks?))?\) +"
     r"(\S.*(?:\n[ \t]+(?![-*+] +\()\S.*)*)\n?"
@@ -54,7 +52,7 @@ class Rubric:
 def rubrics_of(masters: Iterable[Master]) -> dict[str, Rubric]:
     """Return the rubric of every manually graded cell, by "notebook/grade_id"."""
     return {
-        f"{master.name}/{cell.grade_id}": _rubric(cell, _question(master.cells[: index + 1]))
+        f"{master.name}/{cell.grade_id}": _rubric(master, index)
         for master in masters
         for index, cell in enumerate(master.cells)
         if cell.role is Role.MANUAL
@@ -89,10 +87,11 @@ def _question(cells: Sequence[MasterCell]) -> str:
     return "\n\n".join(asked)
 
 
-def _rubric(cell: MasterCell, question: str) -> Rubric:
+def _rubric(master: Master, index: int) -> Rubric:
+    cell, region = master.cells[index], master.delimiters["scheme"].region
     code = cell.cell_type == "code"
-    source = _DELIMITER.sub("", cell.source)
-    found = _REGION.search(source) or (_COMMENTS if code else _HEADED).search(source)
+    source = master.delimiters["solution"].taken_from(cell.source)
+    found = region.search(source) or (_COMMENTS if code else _HEADED).search(source)
     scheme = found[1] if found else ""
     if code:
         scheme = re.sub(r"(?m)^[ \t]*#+ ?", "", scheme)
@@ -103,7 +102,7 @@ def _rubric(cell: MasterCell, question: str) -> Rubric:
     )
     is_task_text = not cell.is_solution and model.split() == cell.released.split()
     return Rubric(
-        question=question,
+        question=_question(master.cells[: index + 1]),
         points=cell.points,
         lines=lines,
         model="" if is_task_text else _fenced(model.strip("\n"), cell),

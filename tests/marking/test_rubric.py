@@ -1,10 +1,11 @@
 from types import SimpleNamespace
 
 import pytest
+from traitlets.config import Config
 
 from labutils.files import STARTER
 from labutils.grading.master import Role
-from labutils.grading.master_reader import read_masters
+from labutils.grading.master_reader import delimiters_in, read_masters
 from labutils.reports.rubric import WORTH, origins, rubrics_of
 
 
@@ -12,7 +13,8 @@ def rubric(source, cell_type="markdown", released=None):
     asked = SimpleNamespace(role=Role.TEXT, released="### Why?")
     cell = SimpleNamespace(role=Role.MANUAL, cell_type=cell_type, grade_id="q", points=2)
     cell.source, cell.released, cell.is_solution = source, released, released is None
-    return rubrics_of([SimpleNamespace(name="n", cells=(asked, cell))])["n/q"]
+    master = SimpleNamespace(name="n", cells=(asked, cell), delimiters=delimiters_in(Config()))
+    return rubrics_of([master])["n/q"]
 
 
 @pytest.mark.parametrize("heading", ["**Mark scheme.**", "**Mark Scheme**:", "#### Mark scheme"])
