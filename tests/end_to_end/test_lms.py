@@ -13,8 +13,7 @@ from labutils.cli.export import export_into
 from labutils.cli.grade import grade
 from labutils.cli.return_ import return_feedback
 from labutils.course.folder import open_course
-from labutils.files import STARTER
-from labutils.lms.downloads.entries import zipped
+from labutils.files import STARTER, zipped
 from lms_samples import LATE, PROMPT, SYSTEMS, Student, from_csv, roster, unzipped
 
 EARLY = PROMPT - timedelta(hours=2)
