@@ -3,6 +3,7 @@
 import builtins
 import math
 import numbers
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -10,6 +11,8 @@ import msgpack
 import numpy as np
 
 MAX_BYTES = 8 * 2**20
+_PLAIN_KINDS = "biufcU"  # of NumPy's types: truth values, numbers and text
+_SENT_AS_THEY_ARE = {type(None), bool, float, str, bytes}
 _CONTAINERS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
 
 
@@ -29,10 +32,11 @@ class Channel:
 
     def __init__(self, reader: IO[bytes], writer: IO[bytes]) -> None:
         self._reader, self._writer = reader, writer
+        self._packer = msgpack.Packer(unicode_errors="replace")
 
     def send(self, *message: Any) -> None:
         """Send a message, or raise ValueError if it is too large."""
-        data = msgpack.packb(_flatten(message), unicode_errors="replace")
+        data = self._packer.pack(_flatten(message))
         if len(data) > MAX_BYTES:
             raise ValueError(f"the value is larger than the limit of {MAX_BYTES >> 20} MB")
         try:
@@ -52,13 +56,14 @@ class Channel:
 
 def is_plain(value: Any) -> bool:
     """Whether `value` crosses the pipe as it is, rather than as something like it."""
-    if type(value) is dict:
+    kind = type(value)
+    if kind is np.ndarray or isinstance(value, np.generic):
+        return value.dtype.kind in _PLAIN_KINDS
+    if kind is dict:
         return all(map(is_plain, value.items()))
-    if type(value) in _CONTAINERS.values():
+    if kind in _CONTAINERS.values():
         return all(map(is_plain, value))
-    if type(value) is np.ndarray or isinstance(value, np.generic):
-        return value.dtype.kind in "biufcU"
-    return value is None or type(value) in (bool, int, float, complex, str, bytes)
+    return kind in _SENT_AS_THEY_ARE or kind in (int, complex)
 
 
 def describe_error(error: BaseException) -> tuple[str, str]:
@@ -81,19 +86,23 @@ def rebuild_error(name: str, message: str) -> Exception:
 
 def _flatten(value: Any) -> Any:
     """Turn a value into msgpack's scalars and lists; each list begins with what it stands for."""
-    if value is None or type(value) in (bool, float, str, bytes):
+    # The commonest come first: an optimiser may borrow a function thousands of times.
+    kind = type(value)
+    if kind in _SENT_AS_THEY_ARE:
         return value
-    if type(value) is int:
-        return value if abs(value) < 2**63 else ["int", hex(value)]
-    if type(value) is tuple:  # the commonest, so it is spared the questions below
+    if kind is tuple:
         return ["tuple", *map(_flatten, value)]
-    if type(value) is np.ndarray:
+    if kind is np.ndarray:
         return _flatten_array(value, "array")
+    if kind is np.float64:
+        return ["float64", float(value)]
+    if kind is int:
+        return value if abs(value) < 2**63 else ["int", hex(value)]
     if isinstance(value, dict):
-        return ["dict", *(_flatten(item) for item in value.items())]
+        return ["dict", *map(_flatten, value.items())]
     for name, container in _CONTAINERS.items():
         if isinstance(value, container):
-            return [name, *(_flatten(item) for item in value)]
+            return [name, *map(_flatten, value)]
     if hasattr(value, "__array__") and not isinstance(value, type):
         return _flatten_array(
             np.asarray(value), "scalar" if isinstance(value, np.generic) else "array"
@@ -106,7 +115,7 @@ def _flatten(value: Any) -> Any:
 
 
 def _flatten_array(array: np.ndarray, kind: str) -> Any:
-    if array.dtype.kind not in "biufcU":
+    if array.dtype.kind not in _PLAIN_KINDS:
         return _flatten(array.tolist()) if array.dtype.kind == "O" else ["opaque", "array"]
     if array.nbytes > MAX_BYTES:
         raise ValueError(f"an array of shape {array.shape} is too large to be the answer")
@@ -114,20 +123,25 @@ def _flatten_array(array: np.ndarray, kind: str) -> Any:
 
 
 def _rebuild(items: list[Any]) -> Any:
-    match items:
-        case ["tuple", *parts]:
-            return tuple(parts)
-        case [("array" | "scalar") as kind, str(dtype), bytes(data), *shape]:
-            if np.dtype(dtype).kind not in "biufcU" or math.prod(filter(None, shape)) > MAX_BYTES:
-                raise ValueError("not a plain array")
-            array = np.frombuffer(data, dtype).reshape(shape).copy()
-            return array[()] if kind == "scalar" else array
-        case ["int", str(digits)]:
-            return int(digits, 16)
-        case ["complex", float(real), float(imaginary)]:
-            return complex(real, imaginary)
-        case ["opaque", str(name)]:
-            return Opaque(name)
-        case ["dict", *pairs]:
-            return dict(pairs)
-    return _CONTAINERS[items[0]](items[1:])
+    return _MAKERS[items[0]](items[1:])
+
+
+def _array(parts: list[Any]) -> np.ndarray:
+    name, data, *shape = parts
+    if (dtype := np.dtype(name)).kind not in _PLAIN_KINDS or type(data) is not bytes:
+        raise ValueError("not a plain array")
+    if not data and math.prod(filter(None, shape)) > MAX_BYTES:
+        raise ValueError("an empty array of absurd shape")
+    return np.frombuffer(data, dtype).reshape(shape).copy()
+
+
+_MAKERS: dict[str, Callable[[list[Any]], Any]] = {
+    **_CONTAINERS,
+    "dict": dict,
+    "array": _array,
+    "scalar": lambda parts: _array(parts)[()],
+    "float64": lambda parts: np.float64(float(*parts)),
+    "int": lambda parts: int(parts[0], 16),
+    "complex": lambda parts: complex(*parts),
+    "opaque": lambda parts: Opaque(str(parts[0])),
+}

@@ -1,7 +1,9 @@
 """How a function does on a key's cases, and the credit that this earns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+
+import numpy as np
 
 from labkit.checking import layouts, trials
 from labkit.checking.cases import Case, Key
@@ -76,15 +78,25 @@ def perform(function: Function, key: Key) -> Performance:
         first = plain[0]
         best = _merit(given[first], key.expected[first])
         for other in layouts.with_columns(key):
-            trial = run(layouts.relaid(key.cases[first], key, other) or key.cases[first])
+            case = layouts.relaid(key.cases[first], key, other) or key.cases[first]
+            # One call shows that a layout changes nothing, which spares the rest of a sweep.
+            if case.sweep and _begins(given[first], run(replace(case, sweep=case.sweep[:1]))):
+                continue
+            trial = run(case)
             if (merit := _merit(trial, key.expected[first])) > best:
                 best, layout, relaid = merit, other, {first: trial}
         if not best[0]:
             failed = plain  # nothing is left to lose, so spare the calls
     for index in failed:
-        if index not in relaid and (case := layouts.relaid(key.cases[index], key, layout)):
-            relaid[index] = run(case)
+        if index not in relaid and (changed := layouts.relaid(key.cases[index], key, layout)):
+            relaid[index] = run(changed)
     return Performance(key, given, layout, relaid)
+
+
+def _begins(sweep: Trial, first_call: Trial) -> bool:
+    return len(sweep.parts) == len(first_call.parts) == 1 and np.array_equal(
+        np.ravel(sweep.parts[0])[:1], np.ravel(first_call.parts[0])
+    )
 
 
 def _merit(trial: Trial, targets: list[Target]) -> tuple[float, bool]:

@@ -116,8 +116,9 @@ class Launcher:
         ours, theirs = socket.socketpair()
         with ours, theirs:
             pid = self._ask([theirs.fileno()])
-            stream = self._ends.enter_context(ours.makefile("rwb"))
-        return Channel(stream, stream), pid  # type: ignore[arg-type]
+            # Files rather than `makefile`, which does each read and write in Python.
+            ends = [os.fdopen(os.dup(ours.fileno()), way) for way in ("rb", "wb")]
+        return Channel(*map(self._ends.enter_context, ends)), pid
 
     def _ask(self, sockets: list[int]) -> int:
         socket.send_fds(self._control, [b"+"], sockets)
