@@ -4,7 +4,11 @@ import io
 import sys
 from typing import Any
 
-_MAX_FIGURES = 6
+import numpy as np
+
+MAX_FIGURES = 6
+_DPI = 80
+_MARGIN = 8  # pixels
 
 
 class Capture(io.TextIOBase):
@@ -24,12 +28,8 @@ class Capture(io.TextIOBase):
         if not (plt := pyplot()) or not plt.get_fignums():
             return
         try:
-            for number in plt.get_fignums()[: _MAX_FIGURES - len(self.figures)] * self._draw:
-                figure, picture = plt.figure(number), io.BytesIO()
-                # "tight" draws everything twice, which only a layout engine needs.
-                box = "tight" if figure.get_layout_engine() else figure.get_tightbbox().padded(0.1)
-                figure.savefig(picture, format="png", dpi=80, bbox_inches=box)
-                self.figures.append(picture.getvalue())
+            for number in plt.get_fignums()[: MAX_FIGURES - len(self.figures)] * self._draw:
+                self.figures.append(_picture(plt.figure(number)))
         finally:
             plt.close("all")
 
@@ -37,3 +37,24 @@ class Capture(io.TextIOBase):
 def pyplot() -> Any:
     """Return pyplot only if it is loaded: an assignment without plots should not wait for it."""
     return sys.modules.get("matplotlib.pyplot")
+
+
+def _picture(figure: Any) -> bytes:
+    """Return a PNG of all that a figure draws, inside its frame or out, as Jupyter shows it."""
+    from matplotlib.transforms import Bbox
+    from PIL import Image
+
+    # Measuring a figure takes half as long as drawing it, so first draw it with an inch to spare.
+    width, height = (round((inches + 2) * _DPI) for inches in figure.get_size_inches())
+    sheet = Bbox.from_bounds(-1, -1, (width + 0.25) / _DPI, (height + 0.25) / _DPI)
+    drawn, png = io.BytesIO(), io.BytesIO()
+    figure.savefig(drawn, format="rgba", dpi=_DPI, bbox_inches=sheet)
+    pixels = np.frombuffer(drawn.getbuffer(), np.uint32).reshape(height, width)
+    left, top, right, bottom = Image.fromarray(pixels != pixels[0, 0]).getbbox() or (0, 0, 0, 0)
+    if min(left, top, width - right, height - bottom) < _MARGIN:
+        figure.savefig(png, format="png", dpi=_DPI, bbox_inches="tight")
+    else:
+        box = left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN
+        whole = Image.frombuffer("RGBA", (width, height), drawn.getbuffer(), "raw", "RGBA", 0, 1)
+        whole.crop(box).save(png, "png", compress_level=2)
+    return png.getvalue()

@@ -96,17 +96,21 @@ def borrowed_variables(function: Function) -> list[str]:
     if not hasattr(function, "__code__"):
         # The grader's stand-ins have no code, and bring the answer with them.
         return getattr(function, "borrowed_variables", [])
-    return sorted(
-        name
-        for name in global_names(function.__code__)
-        if isinstance(function.__globals__.get(name), np.ndarray | int | float | list)
-        and not (name.isupper() and len(name) > 1)
-    )
+
+    def is_data(name: str) -> bool:
+        value = function.__globals__.get(name)
+        is_constant = name.isupper() and len(name) > 1
+        return isinstance(value, np.ndarray | int | float | list) and not is_constant
+
+    return sorted(global_names(function.__code__, is_data))
 
 
-def global_names(code: CodeType) -> set[str]:
-    names = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
-    return names.union(*(global_names(c) for c in code.co_consts if isinstance(c, CodeType)))
+def global_names(code: CodeType, wanted: Callable[[str], bool] = bool) -> set[str]:
+    # `co_names` holds attributes too, but it is much quicker than reading the instructions.
+    if names := set(filter(wanted, code.co_names)):
+        names &= {s.argval for s in dis.get_instructions(code) if s.opname == "LOAD_GLOBAL"}
+    inner = (global_names(c, wanted) for c in code.co_consts if isinstance(c, CodeType))
+    return names.union(*inner)
 
 
 def _on_main_thread() -> bool:

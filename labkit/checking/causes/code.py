@@ -59,7 +59,8 @@ class Code:
             return None
         # The key's name for it, since a student may have renamed it.
         pairs = zip(self.tree.args.args, key.cases[0].arguments, strict=False)
-        unused = "` or `".join(given for own, given in pairs if own.arg not in _read(self.tree))
+        read = _read(self.tree)
+        unused = "` or `".join(given for own, given in pairs if own.arg not in read)
         hint = f"You never use `{unused}`, and the result depends on it."
         return Cause("argument not used", hint) if unused else None
 

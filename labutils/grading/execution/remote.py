@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from labsandbox.capture import MAX_FIGURES
 from labsandbox.wire import Broken, Opaque, describe_error, is_plain, rebuild_error
 from labutils.grading.execution.launcher import Launcher
 from labutils.grading.execution.limits import Limits
@@ -229,6 +230,6 @@ class Remote:
             case (str(text), list(figures), list(failures)):
                 if len(text) > limit:
                     text = f"{text[:limit]}\n[Output cut at {limit:,} characters.]"
-                pictures = [figure for figure in figures[:10] if isinstance(figure, bytes)]
+                pictures = [figure for figure in figures[:MAX_FIGURES] if isinstance(figure, bytes)]
                 return Output(text, pictures, [self._failure(each) for each in failures[:50]])
         raise Broken

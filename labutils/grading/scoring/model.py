@@ -18,7 +18,7 @@ from labsandbox.wire import is_plain
 from labutils.grading.master import Master, Role
 
 # In seconds: far longer than a call takes to cross the pipe.
-SLOW_CALL = 0.002
+SLOW_CALL = 0.0005
 _MOST_REMEMBERED = 1000
 
 
