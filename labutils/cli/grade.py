@@ -8,6 +8,7 @@ from labutils.assignment import Assignment
 from labutils.cli.console import progress, say, short
 from labutils.cli.options import AssignmentName, chosen
 from labutils.errors import LabError
+from labutils.grading.execution.head_start import give_head_start
 
 
 def command(
@@ -24,6 +25,12 @@ def command(
     assignment: AssignmentName = None,
 ) -> None:
     """Grade what has changed in submitted/, and bring every feedback page up to date."""
+    give_head_start(
+        "labutils.cli",
+        "labutils.grading.execution.workers",
+        "labutils.grading.scoring.submission_grader",
+        "labutils.exercises.marking",
+    )
     grade(chosen(assignment), student, force=force, jobs=jobs, trust=trust)
 
 

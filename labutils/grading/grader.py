@@ -92,7 +92,9 @@ class Grader:
         digests = {student: submission_digest(self.assignment, student) for student in students}
         held: list[tuple[str, Result | Exception]] = []
         remember_release(self.assignment, self.masters)
-        for folder, result in self.workers.mark([*[None] * (not self._proof.exists()), *by_folder]):
+        results = self.workers.mark([*[None] * (not self._proof.exists()), *by_folder])
+        _ = self.rows  # opened while the workers start
+        for folder, result in results:
             if folder:
                 held.append((by_folder[folder], result))
             else:

@@ -1,7 +1,7 @@
 """Running jobs in parallel, so that no submission can stop the batch or outlive it."""
 
-import atexit
 import multiprocessing
+import multiprocessing.util
 import os
 import pickle
 import signal
@@ -17,6 +17,7 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from labutils.garbage import collect_garbage_rarely
+from labutils.grading.execution.head_start import worker_context
 from labutils.grading.execution.launcher import ENVIRONMENT, Launcher
 from labutils.grading.execution.limits import MB
 from labutils.grading.execution.watchdog import Watchdog
@@ -24,6 +25,8 @@ from labutils.grading.results import Result
 
 # Room for the trusted side, which computes on sizes that a student's code may choose.
 _TRUSTED_MEMORY = 768 * MB
+Outcome = tuple[Path | None, Result | Exception]
+_Running = dict[Future[Result], Path | None]
 
 
 class Job(Protocol):
@@ -47,18 +50,23 @@ class Workers:
         self._make_job, self._count = make_job, count
         self._pool: ProcessPoolExecutor | None = None
 
-    def mark(
-        self, folders: Iterable[Path | None]
-    ) -> Iterator[tuple[Path | None, Result | Exception]]:
-        """Yield results as they come. An exception is the grader's failure, not the student's."""
+    def mark(self, folders: Iterable[Path | None]) -> Iterator[Outcome]:
+        """Start at once, and yield results as they come. An exception is the grader's failure."""
         waiting = deque(folders)
+        return self._results(waiting, self._top_up(waiting, {}))
+
+    def _top_up(self, waiting: deque[Path | None], running: _Running) -> _Running:
+        """A short queue keeps the workers busy and memory flat."""
+        while waiting and len(running) < 2 * self._count:
+            folder = waiting.popleft()
+            running[self._submit(folder)] = folder
+        return running
+
+    def _results(self, waiting: deque[Path | None], running: _Running) -> Iterator[Outcome]:
         failed: list[Path | None] = []
-        running: dict[Future[Result], Path | None] = {}
         while waiting or running:
-            # A short queue keeps the workers busy and memory flat.
-            while waiting and len(running) < 2 * self._count and not failed:
-                running[self._submit(waiting[0])] = waiting[0]
-                waiting.popleft()
+            if not failed:
+                self._top_up(waiting, running)
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 folder = running.pop(future)
                 if future.exception():
@@ -81,7 +89,7 @@ class Workers:
 
     def _submit(self, folder: Path | None) -> Future[Result]:
         if self._pool is None:
-            context = multiprocessing.get_context("spawn")
+            context = worker_context()
             # A large argument would hold us until each worker had read it, or for ever if one died.
             pickled = pickle.dumps(self._make_job)
             recipe = context.RawArray("c", len(pickled))
@@ -100,7 +108,8 @@ def _start(recipe: Any) -> None:
     os.environ.update(ENVIRONMENT)
     collect_garbage_rarely()
     _job = pickle.loads(recipe.raw)()
-    atexit.register(_job.close)
+    # A forked worker ends without running what `atexit` holds.
+    multiprocessing.util.Finalize(None, _job.close, exitpriority=0)
     signal.signal(signal.SIGINT, _job.watchdog.interrupt)
     threading.Thread(target=_follow_parent, daemon=True).start()
     threadpool_limits(1)
