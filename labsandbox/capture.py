@@ -55,6 +55,6 @@ def _picture(figure: Any) -> bytes:
         figure.savefig(png, format="png", dpi=_DPI, bbox_inches="tight")
     else:
         box = left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN
-        whole = Image.frombuffer("RGBA", (width, height), drawn.getbuffer(), "raw", "RGBA", 0, 1)
+        whole = Image.fromarray(pixels.view(np.uint8).reshape(height, width, 4))
         whole.crop(box).save(png, "png", compress_level=2)
     return png.getvalue()
