@@ -99,7 +99,7 @@ class Session:
             self._channel.send("not plain")
         return value
 
-    def _borrowed(self, name: str, own: Any = None) -> Callable[..., Any]:
+    def _borrowed(self, name: str, own: Any) -> Callable[..., Any]:
         def stand_in(*args: Any, **kwargs: Any) -> Any:
             self._channel.send("borrow", name, args, kwargs)
             outcome, *details = self._channel.receive()

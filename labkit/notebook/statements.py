@@ -34,6 +34,10 @@ class Statement:
         """The same for two statements that differ only in layout and comments."""
         return ast.dump(self.node)
 
+    @property
+    def may_be_random(self) -> bool:
+        return "random" in self.tree
+
     @cached_property
     def is_stub(self) -> bool:
         """Whether it cannot get past nbgrader's placeholder."""
@@ -54,6 +58,11 @@ def statements(source: str) -> tuple[Statement, ...]:
 
 def syntax_error(source: str) -> SyntaxError | None:
     return _read(source)[1]
+
+
+def line_of(source: str, number: int) -> str:
+    """Return a line as a message quotes it, or "" if there is no such line."""
+    return "".join(source.split("\n")[number - 1 : number]).strip()[:200] if number > 0 else ""
 
 
 def definitions(code: Iterable[Statement]) -> dict[str, list[Statement]]:

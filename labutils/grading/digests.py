@@ -15,7 +15,7 @@ from labutils.grading.store.saved_result import read_saved
 
 
 def spec_digest(spec: GradingSpec) -> str:
-    """Covers the course's code, files and limits, and our code; not prose, Python or libraries."""
+    """Covers the course's code, files and settings, and ours; not prose, Python or libraries."""
     masters = [*spec.earlier, *spec.masters]
     here = Path(__file__).parent
     packages = [here, here.with_name("exercises"), here.with_name("reference")]
@@ -28,8 +28,9 @@ def spec_digest(spec: GradingSpec) -> str:
         if cell.cell_type == "code"
     ]
     files = [piece for item in spec.files.items() for piece in item]
-    settings = cells, question_digests(spec.root, masters), spec.limits, sorted(spec.editable)
-    return digest([repr(settings), *files, *(path.read_bytes() for path in code)])
+    tests = cells, question_digests(spec.root, masters)
+    settings = spec.limits, spec.zone, sorted(spec.editable)
+    return digest([repr(tests), repr(settings), *files, *(path.read_bytes() for path in code)])
 
 
 def is_behind(assignment: Assignment, graded: Iterable[str]) -> bool:

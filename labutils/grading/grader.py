@@ -92,8 +92,10 @@ class Grader:
         digests = {student: submission_digest(self.assignment, student) for student in students}
         held: list[tuple[str, Result | Exception]] = []
         remember_release(self.assignment, self.masters)
-        results = self.workers.mark([*[None] * (not self._proof.exists()), *by_folder])
-        _ = self.rows  # opened while the workers start
+        is_verified = self._proof.exists()
+        results = self.workers.mark([*[None] * (not is_verified), *by_folder])
+        if is_verified:
+            _ = self.rows  # opened while the workers start
         for folder, result in results:
             if folder:
                 held.append((by_folder[folder], result))
@@ -128,8 +130,7 @@ class Grader:
         else:
             result, spec = unmarkable(self.masters, f"the grader failed: {outcome!r}"), FAILED
         try:
-            zone = assignment.config.Exchange.get("timezone", "UTC")
-            timestamp = read_timestamp(assignment.submitted(student), zone)
+            timestamp = read_timestamp(assignment.submitted(student), self.spec.zone)
         except LabError as error:
             timestamp, result = None, unmarkable(self.masters, str(error).rstrip("."))
         previous = read_saved(assignment, student)

@@ -21,5 +21,6 @@ class GradingSpec:
     # The modules that only the trusted process has. A test that imports one stays there.
     private: frozenset[str]
     limits: Limits
+    zone: str  # says which of several zones a timestamp's abbreviation means
     root: Path
     source: Path

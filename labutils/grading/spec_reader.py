@@ -39,6 +39,7 @@ def read_spec(assignment: Assignment) -> GradingSpec:
         added_questions(assignment, masters),
         frozenset(["labutils", *(path.parts[0].removesuffix(".py") for path in modules)]),
         read_limits(assignment),
+        assignment.config.Exchange.get("timezone", "UTC"),
         assignment.root,
         assignment.source,
     )

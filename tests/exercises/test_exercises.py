@@ -217,3 +217,15 @@ def test_exit_in_an_answer_is_a_failure_not_the_end():
 
     case = EXERCISES["linearPredict"].hidden_key.cases[0]
     assert isinstance(trials.run(leaves, case, 1).error, SystemExit)
+
+
+def test_a_sweep_is_tried_whole_only_in_layouts_that_change_its_result():
+    calls = []
+
+    def only_for_columns(speed, distance, *query):
+        calls.append(query)
+        return labutils.myStoppingCdf(speed, distance, *query) if np.ndim(distance) == 2 else 0.5
+
+    assert labutils.mark("myStoppingCdf", only_for_columns, 4) == 3
+    # Twelve walls, as given and in the two layouts with such a column, and a probe of all three.
+    assert len(calls) == 3 * 12 + 3

@@ -104,3 +104,9 @@ def test_published_solutions_are_not_taken_for_work(mark_sums, built_sums, solve
     assert mark_sums(solved.files() | published).lost == {"quadruple": 2}
     blank = toy.work_on(built_sums).files()
     assert "published solutions" in mark_sums(blank | published).result.problems["one"]
+
+
+def test_a_notebook_with_one_pasted_function_is_not_called_a_rival(mark_sums, solved):
+    solved.append("two", toy.RIGHT["double"])
+    marked = mark_sums(solved)
+    assert marked.lost == {} and "two.ipynb" not in marked.notes

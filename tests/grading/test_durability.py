@@ -11,6 +11,7 @@ import pytest
 import toy
 from classroom import (
     ACTIVATED,
+    configure,
     edit_source,
     exported,
     feedback,
@@ -23,7 +24,7 @@ from labutils.cli.grade import grade
 from labutils.cli.report import report
 from labutils.course.folder import open_course
 from labutils.errors import LabError
-from labutils.files import files_in
+from labutils.files import files_in, write_whole
 from labutils.grading import grader as grader_module
 from labutils.grading.grader import Grader
 from labutils.grading.store.gradebook_rows import GradebookRows
@@ -313,3 +314,29 @@ def test_stopping_at_each_write_and_a_dying_worker_change_nothing(sums, small_cl
         next(iter(grader.workers._pool._processes.values())).kill()
         assert len(list(graded)) == 5
     assert results(sums) == small_class
+
+
+def test_a_test_that_the_model_now_fails_gives_nobody_a_zero(tmp_path):
+    cells = [toy.answer("x", "x = 1"), toy.checked("test_x", "assert x == 2")]
+    course = toy.make_course(tmp_path, {"ps": {"only": cells}})
+    hand_in(course, "s", toy.work_on(course, x="x = 2"))
+    with Grader(course, jobs=1) as grader:
+        # As if it had passed, by luck, when the course was built.
+        write_whole(grader._proof, "")
+        list(grader.grade(["s"]))
+    row = exported(course)["s"]
+    assert row["status"] == "needs-attention" and "model answer failed only/test_x" in row["note"]
+
+
+def test_naming_the_time_zone_is_enough_to_regrade(graded):
+    (graded.submitted("one") / "timestamp.txt").write_text("2027-03-01 17:00:00 CST")
+    assert regrade(graded)["status"] == "needs-attention"
+    settled = configure(graded, 'c.Exchange.timezone = "America/Chicago"')
+    assert regrade(settled)["status"] == "needs-marking"
+
+
+def test_stray_modules_in_the_course_folder_are_not_imported(graded):
+    for name in ("random", "numpy", "labkit"):
+        (graded.root / f"{name}.py").write_text("raise SystemExit('a stray was imported')")
+    done = run(graded.root, "reglab", "grade", "--force")
+    assert "2 needs-marking" in done.stdout and not done.stderr

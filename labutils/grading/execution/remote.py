@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from labkit.notebook.statements import line_of
 from labsandbox.capture import MAX_FIGURES
 from labsandbox.wire import Broken, Opaque, describe_error, is_plain, rebuild_error
 from labutils.grading.execution.launcher import Launcher
@@ -217,8 +218,7 @@ class Remote:
     def _failure(self, details: Any) -> Failure:
         match details:
             case (str(kind), str(message), str(cell), int(number), *at):
-                lines = self._sources.get(cell, "").split("\n")
-                line = lines[number - 1].strip()[:200] if 0 < number <= len(lines) else ""
+                line = line_of(self._sources.get(cell, ""), number)
                 statement = at[0] if at and isinstance(at[0], int) else -1
                 kind = type(rebuild_error(kind, "")).__name__
                 return Failure(kind, message[:2000], line, statement, number * (cell == "<test>"))

@@ -1,6 +1,6 @@
 """Which right functions may stand in for a student's, so that a mistake costs its points once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -75,11 +75,18 @@ class FollowThrough:
             and (name not in latest or (master.name, latest[name]) == _place(settled))
         }
 
-    def loan(self, lendable: dict[str, Settled], replaced: set[str]) -> Loan:
+    def loan(self, lendable: dict[str, Settled], replaced: Iterable[str] | None = None) -> Loan:
+        """By default, the functions that are replaced are the wrong ones."""
+
         def lender(name: str) -> Callable[..., Any]:
             return self._model.get(*_place(lendable[name]), name)
 
-        return Loan(frozenset(replaced), frozenset(lendable), lender)
+        always = wrong_among(lendable) if replaced is None else replaced
+        return Loan(frozenset(always), frozenset(lendable), lender)
+
+
+def wrong_among(settled: dict[str, Settled]) -> set[str]:
+    return {name for name, function in settled.items() if not function.is_right}
 
 
 def _place(settled: Settled) -> tuple[str, int]:

@@ -4,6 +4,7 @@ import ast
 import copy
 from collections.abc import Mapping
 
+from labkit.notebook.statements import line_of
 from labutils.grading.execution.remote import Loan, Remote
 from labutils.grading.execution.watchdog import Stopped
 from labutils.grading.master import Master, MasterCell
@@ -25,8 +26,8 @@ def attempt_inside(
     if not failure:
         score = credit(value, cell.points)
         return Attempt(score, score == cell.points, borrowed=borrowed)
-    line = failure.line or "".join(source.split("\n")[failure.test_line - 1 : failure.test_line])
-    detail = f"{failure.kind}: {failure.message}\nat {line.strip()}"
+    line = failure.line or line_of(source, failure.test_line)
+    detail = f"{failure.kind}: {failure.message}\nat {line}"
     # An assertion that fails is the test's own doing, and its words are not for the student.
     raised = None if failure.test_line and failure.kind == "AssertionError" else failure
     return Attempt(0, False, detail=detail, failure=raised, borrowed=borrowed)

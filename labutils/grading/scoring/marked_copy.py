@@ -9,7 +9,7 @@ from labkit.notebook.statements import Dependencies, Statement
 from labutils.grading.execution.remote import Failure, Output, Remote
 from labutils.grading.master import Master
 from labutils.grading.scoring.attempt import Attempt
-from labutils.grading.scoring.follow_through import FollowThrough, Settled
+from labutils.grading.scoring.follow_through import FollowThrough, Settled, wrong_among
 from labutils.grading.scoring.model import ModelFunctions
 from labutils.grading.scoring.notebook_run import NotebookRun
 
@@ -83,8 +83,7 @@ def mark_copy(
 
 def _could_follow_through(marked: MarkedCopy) -> bool:
     """Whether a test that failed inside uses some other function that is wrong."""
-    master = marked.master
-    wrong = {name for name, settled in marked.settled.items() if not settled.is_right}
+    master, wrong = marked.master, wrong_among(marked.settled)
     return any(
         (wrong - master.functions_tested(test))
         & marked.dependencies.names_used_by(master.cells[test].reads)

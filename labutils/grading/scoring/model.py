@@ -17,7 +17,7 @@ from labkit.notebook.workspace import Workspace
 from labsandbox.wire import is_plain
 from labutils.grading.master import Master, Role
 
-# In seconds: far longer than a call takes to cross the pipe.
+# In seconds: several times as long as a call takes to cross the pipe.
 SLOW_CALL = 0.0005
 _MOST_REMEMBERED = 1000
 
@@ -59,9 +59,12 @@ class ModelFunctions:
             cells = [*(cell for m in reused for cell in m.cells), *master.cells[: index + 1]]
             code = [s for c in cells if c.role not in (Role.TEST, Role.DEMO) for s in c.statements]
             workspace = Workspace({"__name__": "__model__"})
-            run_quietly(Dependencies(code).of([name]), workspace)
+            dependencies = Dependencies(code)
+            run_quietly(dependencies.of([name]), workspace)
             for answer in {n for cell in cells if cell.is_solution for n in cell.functions}:
-                if isinstance(function := workspace.namespace.get(answer), FunctionType):
+                function = workspace.namespace.get(answer)
+                is_random = any(s.may_be_random for s in dependencies.of([answer]))
+                if isinstance(function, FunctionType) and not is_random:
                     workspace.namespace[answer] = _remembering(function)
             self._made[notebook, index, name] = workspace.namespace[name]
         return self._made[notebook, index, name]
@@ -70,7 +73,6 @@ class ModelFunctions:
 def _remembering(function: Callable[..., Any]) -> Callable[..., Any]:
     """Every student's answer passes on the same hidden inputs, so a slow call is made only once."""
     results: dict[bytes | None, Any] = {}
-
     is_slow = False
 
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -80,7 +82,9 @@ def _remembering(function: Callable[..., Any]) -> Callable[..., Any]:
             return copy.deepcopy(results[key])
         start, result = time.process_time(), function(*args, **kwargs)
         is_slow = time.process_time() - start > SLOW_CALL
-        if key and len(results) < _MOST_REMEMBERED and _is_small(result):
+        has_room = key and len(results) < _MOST_REMEMBERED and _is_small(result)
+        # A call that changes its arguments has to be made every time.
+        if has_room and key == _plain_digest((args, kwargs)):
             results[key] = copy.deepcopy(result)
         return result
 

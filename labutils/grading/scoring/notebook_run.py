@@ -9,11 +9,11 @@ from functools import cached_property
 from labkit.checking.causes.exceptions import NO_MODULE
 from labkit.notebook.alignment import Alignment, Placed
 from labkit.notebook.plan import Run, Step, Test, lasting_code
-from labkit.notebook.statements import Dependencies, Statement, syntax_error
+from labkit.notebook.statements import Dependencies, Statement, line_of, syntax_error
 from labutils.grading.execution.remote import Failure, Loan, Output, Remote
 from labutils.grading.master import Master, Role
 from labutils.grading.scoring.attempt import Attempt
-from labutils.grading.scoring.follow_through import FollowThrough
+from labutils.grading.scoring.follow_through import FollowThrough, Settled, wrong_among
 from labutils.grading.scoring.inside import attempt_inside
 from labutils.grading.scoring.model import SLOW_CALL
 from labutils.grading.scoring.outside import OutsideTests
@@ -59,11 +59,7 @@ class NotebookRun:
         return Dependencies([s for x in self._steps if isinstance(x, Run) for s in x.statements])
 
     def _run(self, step: Run, draw: bool) -> None:
-        loan = Loan()
-        if step.placed and self._lend:
-            lendable = self._follow_through.lendable(step.index)
-            wrong = {name for name, settled in lendable.items() if not settled.is_right}
-            loan = self._follow_through.loan(lendable, wrong)
+        loan = self._follow_through.loan(self._lendable(step.index) if step.placed else {})
         output = self._remote.run(step.source, step.skip, loan, draw and bool(step.placed))
         self._cells_borrowed |= bool(self._remote.borrowed)
         numbered = dict(step.numbered)
@@ -71,7 +67,8 @@ class NotebookRun:
             if failure.kind in _NOT_HERE and (statement := numbered.get(failure.statement)):
                 self.lacking[statement] = failure
         if error := syntax_error(step.source):
-            output.failures.insert(0, Failure("SyntaxError", error.msg, _line(step.source, error)))
+            line = line_of(step.source, error.lineno or 0)
+            output.failures.insert(0, Failure("SyntaxError", error.msg, line))
         if step.placed:
             self.outputs[step.placed] = output
         elif names := sorted(step.binds & self._to_pin):
@@ -101,7 +98,7 @@ class NotebookRun:
         # An endless loop costs its whole time limit at every try.
         has_stopped = before and before.stopped and not step.is_last_try
         if is_ours and not has_stopped:
-            attempt = self._outside(outside, index) if outside else self._inside(index)
+            attempt = self.try_outside(outside, index) if outside else self._inside(index)
             self.attempts[index] = max(attempt, before or attempt, key=lambda each: each.merit)
         found = [a for a in (self.attempts.get(index), self._known.get(index)) if a]
         passed = all(attempt.passed for attempt in found)
@@ -116,15 +113,13 @@ class NotebookRun:
 
     def _inside(self, index: int) -> Attempt:
         """A test may change what it finds, so it is not tried with several loans in one run."""
-        lendable = self._follow_through.lendable(index) if self._lend else {}
-        wrong = {name for name, settled in lendable.items() if not settled.is_right}
-        loan = self._follow_through.loan(lendable, wrong)
+        loan = self._follow_through.loan(self._lendable(index))
         return attempt_inside(self._remote, self._master, index, loan, self._pinned_for(index))
 
-    def _outside(self, outside: OutsideTests, index: int) -> Attempt:
+    def try_outside(self, outside: OutsideTests, index: int) -> Attempt:
         """Charge a mistake once: try right earlier functions, and the student's own."""
-        lendable = self._follow_through.lendable(index) if self._lend else {}
-        wrong = {name for name, settled in lendable.items() if not settled.is_right}
+        lendable = self._lendable(index)
+        wrong = wrong_among(lendable)
         useless = {name for name, settled in lendable.items() if not settled.is_usable}
 
         used = self._used_by(index)
@@ -148,10 +143,13 @@ class NotebookRun:
             best = max(best, attempt(useless), key=lambda each: each.score)
         # A seed that the test sets does not cross the pipe.
         code = self.dependencies.of(self._master.cells[index].reads) if index in self._known else []
-        is_random = any("random" in statement.tree for statement in code)
+        is_random = any(statement.may_be_random for statement in code)
         is_doubtful = best.is_doubtful or self._cells_borrowed or is_random
         borrowed = (best.borrowed | (used if best.borrowed else set())) & best.replaced & wrong
         return replace(best, borrowed=frozenset(borrowed), is_doubtful=is_doubtful)
+
+    def _lendable(self, index: int) -> dict[str, Settled]:
+        return self._follow_through.lendable(index) if self._lend else {}
 
     def _used_by(self, test: int) -> set[str]:
         """Return the names that a test comes to use, in earlier notebooks too."""
@@ -165,11 +163,6 @@ class NotebookRun:
 
 
 def as_saved(master: Master, steps: list[Step]) -> bytes:
-    """Return the code that ran, as a notebook from which later ones can reuse functions."""
+    """Return the cells that ran, as a notebook from which later ones can reuse functions."""
     cells = [{"cell_type": "code", "source": run.source} for run in lasting_code(steps, master)]
     return json.dumps({"cells": cells}).encode()
-
-
-def _line(source: str, error: SyntaxError) -> str:
-    number = error.lineno or 0
-    return "".join(source.split("\n")[number - 1 : number]).strip()[:200]

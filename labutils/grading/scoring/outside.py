@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from labkit.notebook.statements import Dependencies, Statement, free_names, syntax_error
+from labkit.notebook.statements import Dependencies, Statement, free_names, line_of, syntax_error
 from labkit.notebook.workspace import Workspace
 from labutils.grading.execution.remote import Loan, OutOfTime, Remote, StandIn
 from labutils.grading.execution.watchdog import Stopped
@@ -134,5 +134,5 @@ def _prepare(master: Master, index: int) -> tuple[list[Statement], set[str]]:
 def _described(error: BaseException, cell: MasterCell) -> str:
     frames = traceback.walk_tb(error.__traceback__)
     numbers = [number for frame, number in frames if frame.f_code.co_filename == "<test>"]
-    lines = [f"\nat {cell.source.split(chr(10))[n - 1 : n][0].strip()}" for n in numbers[:1]]
+    lines = [f"\nat {line_of(cell.source, n)}" for n in numbers[:1]]
     return f"{type(error).__name__}: {str(error)[:2000]}{''.join(lines)}"

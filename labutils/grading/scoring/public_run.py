@@ -35,8 +35,8 @@ def add_public_verdicts(marked: MarkedCopy, remote: Remote, follow_through: Foll
 
 
 class _PublicRun(NotebookRun):
-    def _outside(self, outside: OutsideTests, index: int) -> Attempt:
+    def try_outside(self, outside: OutsideTests, index: int) -> Attempt:
         hidden = self._known[index]
         assert hidden.exercise
-        loan = self._follow_through.loan(self._follow_through.lendable(index), set(hidden.replaced))
+        loan = self._follow_through.loan(self._lendable(index), hidden.replaced)
         return outside.attempt_publicly(hidden.exercise, loan)

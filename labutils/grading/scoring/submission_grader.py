@@ -17,8 +17,8 @@ from labutils.grading.execution.watchdog import Watchdog
 from labutils.grading.master import Master
 from labutils.grading.results import Result, State, ungraded_items
 from labutils.grading.scoring.follow_through import FollowThrough, Settled, unsettled
+from labutils.grading.scoring.formgrader_notebook import formgrader_notebook
 from labutils.grading.scoring.marked_copy import MarkedCopy, mark_copy
-from labutils.grading.scoring.marker_copy import marker_copy
 from labutils.grading.scoring.model import ModelFunctions, model_alignment
 from labutils.grading.scoring.notebook_run import as_saved
 from labutils.grading.scoring.placing import first_places, model_failures, narrowed
@@ -57,8 +57,12 @@ class SubmissionGrader:
         try:
             if folder is None or not self._is_placed:
                 self._try_model()
+            if folder is None:
+                return Result(problems=self._model_problems)
+            if self._model_problems:  # they passed before, so a test must depend on luck or load
+                raise RuntimeError(f"the model answer failed {', '.join(self._model_problems)}")
             self.watchdog.seconds_used = 0
-            return self._mark(folder) if folder else Result(problems=self._model_problems)
+            return self._mark(folder)
         except OutOfTime:
             limit = self._spec.limits.submission_seconds
             return unmarkable(self._spec.masters, f"it ran for more than {limit:g} seconds")
@@ -146,7 +150,7 @@ class SubmissionGrader:
             result.problems[master.name] = "; ".join(dict.fromkeys(causes))
         result.items += items.values()
         result.notes += [f"{master.name}: {note}" for note in notes]
-        result.notebooks[master.name] = marker_copy(
+        result.notebooks[master.name] = formgrader_notebook(
             master, notes, items, marked, copies, work.files
         )
 
@@ -163,7 +167,7 @@ def _add_problem(result: Result, master: Master, cause: str) -> None:
     result.problems[master.name] = cause
     items = ungraded_items(master)
     result.items += items.values()
-    result.notebooks[master.name] = marker_copy(master, [f"Not graded: {cause}."], items)
+    result.notebooks[master.name] = formgrader_notebook(master, [f"Not graded: {cause}."], items)
 
 
 def _points_lost(marked: MarkedCopy) -> float:
@@ -173,7 +177,8 @@ def _points_lost(marked: MarkedCopy) -> float:
 
 
 def _notes(master: Master, copies: list[Copy], marked: MarkedCopy) -> list[str]:
-    chosen, *rest = copies
+    # Another notebook is no rival for holding a pasted function.
+    chosen, rest = copies[0], [copy for copy in copies[1:] if not copy.alignment.guest]
     notes = [] if chosen.name == master.filename else [f"marked from {chosen.name}"]
     if rivals := [copy.name for copy in rest if copy.alignment.attempted]:
         notes.append(f"{chosen.name} scored no less than {', '.join(rivals)}, so its code counts")

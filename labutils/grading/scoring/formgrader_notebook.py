@@ -32,7 +32,7 @@ def inert(markdown: str) -> str:
     return _ACTIVE.sub(r"\g<0> ", markdown)
 
 
-def marker_copy(
+def formgrader_notebook(
     master: Master,
     notes: list[str],
     items: dict[int, QuestionResult],
