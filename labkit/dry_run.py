@@ -9,7 +9,6 @@ from labkit.checking import cases
 from labkit.checking.findings import Finding, cell_filename, examine
 from labkit.checking.trials import Function
 from labkit.notebook.alignment import Alignment, Placed
-from labkit.notebook.outline import Outline
 from labkit.notebook.plan import Run, Step, Test
 from labkit.notebook.statements import Statement, syntax_error
 from labkit.notebook.workspace import Workspace, remember
@@ -26,6 +25,11 @@ class DryRun:
     findings: dict[int, Finding] = field(default_factory=dict)  # by test
     functions: dict[str, Function] = field(default_factory=dict)  # the versions that count
     errors: dict[Placed, str] = field(default_factory=dict)
+
+    @property
+    def points_lost(self) -> float:
+        cells = self.alignment.outline.cells
+        return sum(cells[test].points * (1 - f.fraction) for test, f in self.findings.items())
 
     def follow(self, steps: list[Step], only: Container[Statement] | None = None) -> None:
         """Run the steps, or `only` some of their statements and none of the plain tests."""
@@ -98,10 +102,6 @@ class DryRun:
         outline = self.alignment.outline
         checked = outline.functions_tested(test) & outline.cells[test].reads & cases.stored().keys()
         return min(checked, default="")
-
-
-def points_lost(outline: Outline, fractions: Mapping[int, float]) -> float:
-    return sum(outline.cells[test].points * (1 - fraction) for test, fraction in fractions.items())
 
 
 def label(source: str) -> str:

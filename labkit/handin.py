@@ -11,8 +11,7 @@ from importlib import metadata
 from pathlib import Path
 
 from labkit import location, mode
-from labkit.dry_run import points_lost
-from labkit.notebook.copies import Copy, StudentFolder, best_copy, is_solutions, named_for
+from labkit.notebook.copies import Copy, StudentFolder, is_solutions, named_for
 from labkit.notebook.files import MB
 from labkit.notebook.outline import Outline, Role
 from labkit.notebook.release import Release, release_of, releases
@@ -110,12 +109,8 @@ def _report(
         problems.append(f"NOT FOUND, so not packed. Save it in {folder.root}.")
     title = outline.filename
     if copies:
-        copy, rehearsal = best_copy(
-            copies,
-            lambda each: rehearse(scratch, each, release, seconds or 2 * release.cell_seconds),
-            lambda each: points_lost(outline, each.fractions),
-        )
-        title = _title(folder, copy)
+        rehearsal = rehearse(scratch, copies, release, seconds or 2 * release.cell_seconds)
+        title = _title(folder, outline, rehearsal.name)
         problems += [*_failures(rehearsal), *_unanswered(outline, copies)]
     print(title)
     for line in problems or ["Every check passes, and every written question has an answer."]:
@@ -124,12 +119,12 @@ def _report(
     return not problems
 
 
-def _title(folder: StudentFolder, copy: Copy) -> str:
-    saved = datetime.fromtimestamp((folder.root / copy.name).stat().st_mtime)
-    title = f"{copy.name}, as saved on {saved:%d %b at %H:%M}"
-    if copy.name != (filename := copy.alignment.outline.filename):
-        title = f"{filename}, from {title}"
-    if others := [c.name for c in folder.work(copy.alignment.outline.name) if c is not copy]:
+def _title(folder: StudentFolder, outline: Outline, name: str) -> str:
+    saved = datetime.fromtimestamp((folder.root / name).stat().st_mtime)
+    title = f"{name}, as saved on {saved:%d %b at %H:%M}"
+    if name != outline.filename:
+        title = f"{outline.filename}, from {title}"
+    if others := [copy.name for copy in folder.work(outline.name) if copy.name != name]:
         title += (
             f"\n  This copy's code counts: it does no worse than {', '.join(others)}."
             "\n  The marker sees the written answers of them all."

@@ -11,7 +11,7 @@ from labkit import location, messages, mode
 from labkit.checking import cases
 from labkit.checking.findings import Finding
 from labkit.checking.trials import Function
-from labkit.dry_run import DryRun, points_lost
+from labkit.dry_run import DryRun
 from labkit.notebook.copies import Copy, StudentFolder, best_copy, is_solutions
 from labkit.notebook.outline import Outline
 from labkit.notebook.plan import lasting_code, plan
@@ -107,7 +107,7 @@ def _load(copy: Copy, earlier: dict[str, Function]) -> _Loaded:
     return _Loaded(
         functions | run.functions,
         {finding.name: finding for finding in run.findings.values()},
-        points_lost(outline, {test: finding.fraction for test, finding in run.findings.items()}),
+        run.points_lost,
         namespace=workspace.namespace,
     )
 

@@ -85,6 +85,15 @@ def test_the_student_is_told_when_another_copy_counts(home, solved):
     assert "They come from `final.ipynb`" in python(home, "-c", REUSE).stdout
 
 
+def test_each_copy_has_only_its_own_names_and_helpers(home, solved):
+    solved["double"] = "from tools.mine import K\ndef double(x):\n    return K * x"
+    files = {f"{folder}one.ipynb": solved.files()["one.ipynb"] for folder in ("", "z/")}
+    files |= {"tools/mine.py": b"K = 3", "z/tools/mine.py": b"K = 2"}
+    solved["double"] = "import os\nos._exit(1)\ndef double(x):\n    return x * (K - 1)"
+    said = hand_in(home, files | {"one-Copy1.ipynb": solved.files()["one.ipynb"]}).stdout
+    assert "one.ipynb, from z/one.ipynb" in said and said.count(ALL_RIGHT) == 1
+
+
 def test_helpers_and_pictures_are_packed(home, solved, mark_sums):
     solved["double"] = "from helpers import twice\ndef double(x):\n    return twice(x)"
     solved["why"] = "See ![](figs/my%20plot.png)."
