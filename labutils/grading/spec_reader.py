@@ -74,13 +74,21 @@ def _require_marks_to_count(master: Master) -> None:
     if not any("labutils" in cell.source for cell in master.cells if cell.statements):
         return  # any `mark` is the notebook's own
     for cell in (master.cells[index] for index in master.subjects):
-        nodes = [statement.node for statement in cell.statements]
-        counted = [node.value for node in nodes[-1:] if isinstance(node, ast.Expr)]
-        if any(is_mark(part) and part not in counted for node in nodes for part in ast.walk(node)):
+        if _loses_a_mark([statement.node for statement in cell.statements]):
             raise LabError(
                 f"In {master.filename}, the result of a `mark(…)` in `{cell.grade_id}` would not "
-                "count. Give each `mark(…)` a test cell, of which it is the whole last statement."
+                "count. Give each `mark(…)` a test cell, of which it is the last statement."
             )
+
+
+def _loses_a_mark(code: list[ast.stmt]) -> bool:
+    nodes = [node for statement in code for node in ast.walk(statement)]
+    if not any(map(is_mark, nodes)):
+        return False
+    if any(isinstance(n, ast.Expr) and is_mark(n.value) and n is not code[-1] for n in nodes):
+        return True
+    has_value = isinstance(code[-1], ast.Expr) and not ast.unparse(code[-1]).startswith("print(")
+    return not has_value and not any(isinstance(node, ast.Assert) for node in nodes)
 
 
 def require_python(assignment: Assignment, masters: list[Master]) -> None:

@@ -120,6 +120,14 @@ def test_a_mark_that_would_not_count_is_refused(tmp_path, lines):
         build(toy.make_course(tmp_path, {"a": {"own mark": cells}}))
 
 
+@pytest.mark.parametrize("lines", ["assert {0} == 1", "score = {0}\nscore", "{0} / 2 + {0} / 2"])
+def test_a_mark_whose_result_is_used_is_accepted(tmp_path, lines):
+    hidden = "from labutils import mark\n" + lines.format("mark('linearPredict', f, 1)")
+    cells = [answer("f", "def f(theta, w):", "return 0"), checked("test_f", "", hidden=hidden)]
+    with pytest.raises(LabError, match="do not pass one/test_f"):
+        build(toy.make_course(tmp_path, {"a": {"one": cells}}))
+
+
 @pytest.mark.parametrize("weekly", [False, True])
 def test_the_build_names_each_line_whose_points_are_out_of_date(tmp_path, weekly):
     course = init_course(tmp_path, weekly)

@@ -79,7 +79,7 @@ def results(course):
 def edit_cell(course, notebook, cell_id, **changes):
     def change(cells):
         (cell,) = (cell for cell in cells if cell["id"] == cell_id)
-        cell["source"] = changes.get("source", cell["source"]) + changes.get("more", "")
+        cell["source"] = changes.get("more", "") + changes.get("source", cell["source"])
         if "points" in changes:
             cell["metadata"]["nbgrader"]["points"] = changes["points"]
 
@@ -119,8 +119,8 @@ def test_a_change_to_a_module_that_tests_import_makes_marks_outdated(graded):
 
 UNTIDY_SOURCE = {
     "a word of prose": lambda course: edit_cell(course, "one", "cell-0", source="# Twice"),
-    "a model answer's words": lambda course: edit_cell(course, "one", "why", more=" Really."),
-    "a comment in a test": lambda course: edit_cell(course, "one", "test_double", more="\n# hm"),
+    "a model answer's words": lambda course: edit_cell(course, "one", "why", more="Really. "),
+    "a comment in a test": lambda course: edit_cell(course, "one", "test_double", more="# hm\n"),
     "an empty notebook": lambda c: (c.source / "Untitled.ipynb").write_bytes(toy.notebook([])),
     "a draft exercise": lambda c: edit_source(c, "one", lambda cells: cells.extend(LATE)),
     "a backup": lambda c: shutil.copy(c.source / "one.ipynb", c.source / "one-Copy1.ipynb"),
@@ -141,7 +141,7 @@ def test_prose_needs_no_regrade_and_a_changed_test_blanks_no_page(graded):
     page = feedback(graded, "one")
     UNTIDY_SOURCE["a word of prose"](graded)
     assert outdated(graded) == []
-    edit_cell(graded, "one", "test_double", more="\nassert double(1)")
+    edit_cell(graded, "one", "test_double", more="assert double(1)\n")
     report(graded)
     row = exported(graded)["one"]
     assert (row["status"], row["score"]) == ("needs-attention", "")
@@ -229,7 +229,7 @@ def test_an_unreadable_notebook_can_be_settled_by_hand(graded):
 
 
 def test_mending_a_test_and_adding_an_exercise_after_grading_loses_nothing(graded):
-    edit_cell(graded, "one", "test_double", more="\nassert double(2) == 4", points=2)
+    edit_cell(graded, "one", "test_double", more="assert double(2) == 4\n", points=2)
     UNTIDY_SOURCE["a draft exercise"](graded)
     build(graded, solutions=False)
     run(graded.root, "nbgrader", "generate_assignment", "sums", "--force")
