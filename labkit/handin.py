@@ -19,7 +19,7 @@ from labkit.packing import files_to_pack, write_zip
 from labkit.rehearsal import Rehearsal, rehearse
 
 
-def prepare(notebook: str | None = None) -> None:
+def prepare(notebook: str | None = None, seconds: float | None = None) -> None:
     """From a cell of `notebook`: check and pack its assignment, unless a program is running it."""
     # The fresh run is in grading mode, so this also stops it from starting another.
     if mode.grading() or mode.still() or os.environ.get("NBGRADER_EXECUTION"):
@@ -28,7 +28,7 @@ def prepare(notebook: str | None = None) -> None:
     if release and notebook != (last := release.outlines[-1].filename):
         print(f"Save this notebook. You hand it in with the others, at the end of {last}.")
     else:
-        hand_in(release.assignment if release else None)
+        hand_in(release.assignment if release else None, seconds)
 
 
 def hand_in(assignment: str | None = None, seconds: float | None = None) -> list[bool]:

@@ -37,18 +37,10 @@ def kit(assignment: Assignment, masters: dict[str, list[Master]]) -> Files:
             public = cases.dumps([exercises[function].public_key() for function in taught])
         except ValueError as error:
             raise LabError(str(error)) from error
-        fixed = sorted(
-            n for n in given.released.keys() - given.editable if not n.endswith(".ipynb")
-        )
-        checksums = {n: zlib.crc32(given.released[n]) for n in fixed}
+        fixed = [n for n in given.released if n not in given.editable and not n.endswith(".ipynb")]
+        checksums, editable = {n: zlib.crc32(given.released[n]) for n in fixed}, given.editable
         described = release.Release(
-            name,
-            list(own),
-            checksums,
-            limits.cell_seconds,
-            limits.notebook_mb,
-            libraries,
-            sorted(given.editable),
+            name, [*own], checksums, limits.cell_seconds, limits.notebook_mb, libraries, editable
         )
         files[f"labkit/{location.RELEASED}/{name}{cases.ENDING}"] = public.encode()
         files[f"labkit/{location.RELEASED}/{name}{release.ENDING}"] = described.dumps().encode()

@@ -26,7 +26,7 @@ class GivenFiles:
     left_out: dict[str, str] = field(default_factory=dict)  # and why
     # Files that the notebooks need, but that may hold an answer: only the instructor can say.
     needed_but_secret: dict[str, str] = field(default_factory=dict)
-    editable: frozenset[str] = frozenset()  # a student's own version replaces these
+    editable: tuple[str, ...] = ()  # a student's own version replaces these
 
 
 def given_so_far(assignment: Assignment, masters: dict[str, list[Master]]) -> Iterator[GivenFiles]:
@@ -38,7 +38,7 @@ def given_so_far(assignment: Assignment, masters: dict[str, list[Master]]) -> It
         given.released = earlier | given.released
         kept = {n: data for n, data in before.for_grading.items() if n not in given.released}
         given.for_grading = kept | given.for_grading
-        given.editable |= before.editable
+        given.editable += before.editable
         yield (before := given)
 
 
@@ -60,7 +60,7 @@ def given_files(assignment: Assignment, masters: list[Master]) -> GivenFiles:
     definitions = [letters(f"def {n}") for m in masters for n in m.by_function if len(n) > 3]
     allowed = config.Release.get("allow", [])
     editable = config.Autograde.get("exclude_overwriting", {}).get(assignment.name, [])
-    found = GivenFiles(editable=frozenset(editable))
+    found = GivenFiles(editable=tuple(sorted(editable)))
     for name, path in candidates.items():
         data, is_needed = path.read_bytes(), is_named_in(name, code + solved)
         try:

@@ -35,7 +35,7 @@ def read_spec(assignment: Assignment) -> GradingSpec:
         earlier,
         given.released | given.for_grading,
         given.released,
-        given.editable,
+        frozenset(given.editable),
         added_questions(assignment, masters),
         frozenset(["labutils", *(path.parts[0].removesuffix(".py") for path in modules)]),
         read_limits(assignment),

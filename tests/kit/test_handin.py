@@ -270,7 +270,7 @@ def test_the_cell_does_nothing_when_a_program_runs_it(home, environment):
 def test_only_the_last_notebooks_cell_packs(home):
     assert "at the end of two.ipynb" in python(home, "-c", PREPARE.format("'one.ipynb'")).stdout
     assert not (home / ARCHIVE).exists()
-    assert "Packed 2 of 2" in python(home, "-c", PREPARE.format("'two.ipynb'")).stdout
+    assert "Packed 2 of 2" in python(home, "-c", PREPARE.format("'two.ipynb', seconds=60")).stdout
 
 
 def test_the_command_fails_when_it_writes_no_file(home):
