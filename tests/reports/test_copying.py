@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import toy
+from classroom import configure
 from copying import CODE, PROSE, honest, search, trial
 from labutils.errors import LabError
 from labutils.files import STARTER, write_all
@@ -108,3 +109,10 @@ def test_an_earlier_class_is_read_as_it_was_left(marked, lab, tmp_path):
 def test_a_folder_that_is_no_earlier_class_is_refused(marked, folder, message):
     with pytest.raises(LabError, match=message):
         earlier_texts(marked.root / folder, [], marked)
+
+
+def test_an_earlier_class_is_read_up_to_the_courses_own_limit(marked, tmp_path):
+    write_all(tmp_path / "old", {"a.ipynb": toy.notebook([toy.text(PROSE[0])]) + b" " * 2**21})
+    assert earlier_texts(tmp_path / "old", [], marked)
+    with pytest.raises(LabError, match="no notebook"):
+        earlier_texts(tmp_path / "old", [], configure(marked, "c.Limits.notebook_mb = 1"))
