@@ -36,7 +36,7 @@ class Choice:
     start: str
 
     def widget(self) -> widgets.Dropdown:
-        return widgets.Dropdown(
+        return _Dropdown(
             description=self.label,
             options=list(self.values),
             value=self.start,
@@ -56,8 +56,12 @@ class Button:
         return _Counter(description=self.label, value=self.start)
 
 
+# By default every move is sent back to the browser, which delays the picture.
 class _Slider(widgets.SelectionSlider):
-    # By default every move is sent back to the browser, which delays the picture.
+    index = Int().tag(sync=True, echo_update=False)
+
+
+class _Dropdown(widgets.Dropdown):
     index = Int().tag(sync=True, echo_update=False)
 
 
