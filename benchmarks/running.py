@@ -1,11 +1,16 @@
 """What the benchmarks share: a fresh course, and timing a command as a user would run it."""
 
 import compileall
+import contextlib
 import json
 import os
+import re
 import subprocess
 import sysconfig
+import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -83,26 +88,38 @@ def timed(folder: Path, *command: str, one_core: bool = False) -> Timing:
             command, cwd=folder, env=ENVIRONMENT, stdout=output, stderr=subprocess.STDOUT
         )
         me.cpu_affinity(cores)
-    main = worker = 0.0
-    while True:
-        try:
-            code = process.wait(0.5)
-            break
-        except psutil.TimeoutExpired:
-            main = max(main, _megabytes(process, with_children=False))
-            worker = max(
-                [worker, *(_megabytes(child, with_children=True) for child in process.children())]
-            )
-    seconds = time.perf_counter() - start
+    ended = threading.Event()
+    with ThreadPoolExecutor(2) as pool:
+        peaks = [pool.submit(_peak, process, ended, *way) for way in _WAYS_TO_MEASURE]
+        code = process.wait()
+        seconds = time.perf_counter() - start
+        ended.set()
     if code:
         raise SystemExit(f"{' '.join(command)} failed:\n{log.read_text()[-3000:]}")
-    return Timing(seconds, main, worker)
+    return Timing(seconds, *(peak.result() for peak in peaks))
 
 
-def _megabytes(process: psutil.Process, with_children: bool) -> float:
+def _peak(
+    process: psutil.Process, ended: threading.Event, size: Callable[..., int], interval: float
+) -> float:
+    most = 0
+    while not ended.wait(interval):
+        with contextlib.suppress(psutil.Error, OSError):
+            most = max(most, size(process))
+    return most / 2**20
+
+
+def _own_peak(process: psutil.Process) -> int:
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+    return int(found[1]) * 1024 if found else 0
+
+
+def _largest_worker(process: psutil.Process) -> int:
     """Pages shared after a fork are counted in each process, so this errs on the high side."""
-    try:
-        family = [process, *(process.children(recursive=True) if with_children else [])]
-        return sum(member.memory_info().rss for member in family) / 2**20
-    except psutil.Error:
-        return 0
+    workers = [each for server in process.children() for each in server.children()]
+    families = ([worker, *worker.children(recursive=True)] for worker in workers)
+    return max((sum(p.memory_info().rss for p in family) for family in families), default=0)
+
+
+# Listing processes is slow enough to disturb the timing, so it is done seldom.
+_WAYS_TO_MEASURE = (_own_peak, 0.05), (_largest_worker, 1.0)
