@@ -7,6 +7,7 @@ import site
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -94,6 +95,7 @@ def digest(pieces: Iterable[str | bytes]) -> str:
     return hasher.hexdigest()
 
 
+@cache
 def installed_digest() -> str:
     """Changes with this product's code, with Python, and whenever a library comes or goes."""
     packages = [_PACKAGE.with_name(name) for name in ("labkit", "labsandbox", "labutils")]

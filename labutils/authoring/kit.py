@@ -15,6 +15,7 @@ from labutils.exercises.definition import Exercise
 from labutils.exercises.regression.catalogue import EXERCISES
 from labutils.files import GUIDE, STARTER, Files, files_in
 from labutils.grading.given_files import given_so_far
+from labutils.grading.kept_signatures import keep_signatures, recall_signatures
 from labutils.grading.master import Master
 from labutils.grading.spec_reader import read_limits
 
@@ -26,7 +27,9 @@ _PINNED = ("matplotlib", "numpy", "scipy")
 
 def kit(assignment: Assignment, masters: dict[str, list[Master]]) -> Files:
     """`masters` is by assignment: a later week's kit stands alone, so it has the earlier too."""
-    exercises = EXERCISES | {exercise.name: exercise for exercise in _own_exercises(assignment)}
+    added = {exercise.name: exercise for exercise in _own_exercises(assignment)}
+    exercises = EXERCISES | added
+    recall_signatures(assignment.root)
     libraries = {name: metadata.version(name) for name in _PINNED}
     requirements = [*_INTERFACE, *(f"{name}=={version}" for name, version in libraries.items())]
     limits = read_limits(assignment)
@@ -34,15 +37,16 @@ def kit(assignment: Assignment, masters: dict[str, list[Master]]) -> Files:
     for (name, own), given in zip(masters.items(), given_so_far(assignment, masters), strict=True):
         taught = [function for m in own for function in m.by_function if function in exercises]
         try:
-            public = cases.dumps([exercises[function].public_key() for function in taught])
+            keys = [exercises[function].public_key() for function in taught]
         except ValueError as error:
             raise LabError(str(error)) from error
+        keep_signatures(assignment.root, name, (key for key in keys if key.name not in added))
         fixed = [n for n in given.released if n not in given.editable and not n.endswith(".ipynb")]
         checksums, editable = {n: zlib.crc32(given.released[n]) for n in fixed}, given.editable
         described = release.Release(
             name, [*own], checksums, limits.cell_seconds, limits.notebook_mb, libraries, editable
         )
-        files[f"labkit/{location.RELEASED}/{name}{cases.ENDING}"] = public.encode()
+        files[f"labkit/{location.RELEASED}/{name}{cases.ENDING}"] = cases.dumps(keys).encode()
         files[f"labkit/{location.RELEASED}/{name}{release.ENDING}"] = described.dumps().encode()
     return files | {
         "README.md": guide_of(assignment).read_bytes(),

@@ -14,6 +14,7 @@ from labutils.files import Files, write_all
 from labutils.grading.execution.launcher import Isolation, Launcher
 from labutils.grading.execution.remote import OutOfTime, Remote
 from labutils.grading.execution.watchdog import Watchdog
+from labutils.grading.kept_signatures import recall_signatures
 from labutils.grading.master import Master
 from labutils.grading.results import Result, State, ungraded_items
 from labutils.grading.scoring.follow_through import FollowThrough, Settled, unsettled
@@ -47,6 +48,7 @@ class SubmissionGrader:
         sys.path += [str(spec.root), self._folder]
         # Now, while the sandbox is importing too.
         self._model.preload()
+        recall_signatures(spec.root)
 
     def close(self) -> None:
         self.launcher.close()

@@ -1,0 +1,25 @@
+"""Keeping what the lab's known mistakes look like. Working it out is most of a small rebuild."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from labkit.checking import cases
+from labutils.files import CACHE, installed_digest, write_whole
+
+_FOLDER = Path(CACHE, "signatures")
+
+
+def keep_signatures(root: Path, assignment: str, keys: Iterable[cases.Key]) -> None:
+    """Only for the lab's own exercises: nothing but what is installed can change theirs."""
+    write_whole(root / _FOLDER / assignment, f"{installed_digest()}\n{cases.dumps(list(keys))}")
+
+
+def recall_signatures(root: Path) -> None:
+    for path in (root / _FOLDER).glob("[!.]*"):
+        made_with, _, keys = path.read_text(encoding="utf-8").partition("\n")
+        for name, key in cases.loads(keys).items() if made_with == installed_digest() else ():
+            # A course with exercises of its own never needs the lab's.
+            from labutils.exercises.regression.catalogue import EXERCISES
+
+            # A key knows its own signatures, so it can stand where they would be cached.
+            vars(EXERCISES[name])["public_signatures"] = key
