@@ -12,10 +12,10 @@ from labkit.notebook import release
 from labutils.assignment import Assignment
 from labutils.errors import LabError
 from labutils.exercises.definition import Exercise
+from labutils.exercises.kept_signatures import keep_signatures, recall_signatures
 from labutils.exercises.regression.catalogue import EXERCISES
 from labutils.files import GUIDE, STARTER, Files, files_in
 from labutils.grading.given_files import given_so_far
-from labutils.grading.kept_signatures import keep_signatures, recall_signatures
 from labutils.grading.master import Master
 from labutils.grading.spec_reader import read_limits
 

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from labkit.notebook.copies import Copy, best_copy
 from labkit.notebook.statements import imported_modules
+from labutils.exercises.kept_signatures import recall_signatures
 from labutils.files import Files, write_all
 from labutils.grading.execution.launcher import Isolation, Launcher
 from labutils.grading.execution.remote import OutOfTime, Remote
 from labutils.grading.execution.watchdog import Watchdog
-from labutils.grading.kept_signatures import recall_signatures
 from labutils.grading.master import Master
 from labutils.grading.results import Result, State, ungraded_items
 from labutils.grading.scoring.follow_through import FollowThrough, Settled, unsettled

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from labkit.checking import cases
+from labutils.exercises import kept_signatures
 from labutils.exercises.regression.catalogue import EXERCISES
 from labutils.exercises.signatures import Signatures
-from labutils.grading import kept_signatures
 
 NAME = "meanSquaredError"
 
