@@ -1,6 +1,7 @@
 """The kernel's walls: Landlock or a jail for files, seccomp for other system calls, and rlimits."""
 
 import ctypes
+import importlib
 import os
 import signal
 from pathlib import Path
@@ -27,6 +28,7 @@ class Walls:
         self._files = Jail(jail, scratch) if jail else Grants(Places(*settings["places"]), scratch)
         self._calls = CallFilter()
         self._memory, self._disk = settings["memory"], settings["disk"]
+        importlib.import_module("resource")  # here once, and not in every child
         self._libc = ctypes.CDLL(None)
         self._addresses = int(Path("/proc/self/statm").read_text().split()[0])
 

@@ -1,5 +1,6 @@
 """Running jobs in parallel, so that no submission can stop the batch or outlive it."""
 
+import contextlib
 import multiprocessing
 import multiprocessing.util
 import os
@@ -106,6 +107,10 @@ class Workers:
 def _start(recipe: Any) -> None:
     global _job
     os.environ.update(ENVIRONMENT)
+    if sys.platform == "linux":
+        # Each side of the pipe then finishes its turn before the one that it wakes begins.
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     collect_garbage_rarely()
     _job = pickle.loads(recipe.raw)()
     # A forked worker ends without running what `atexit` holds.
