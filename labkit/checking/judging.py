@@ -35,13 +35,18 @@ class Verdict:
         return "\n".join(filter(None, [self.seen, self.hint]))
 
 
-def judge(function: trials.Function, key: Key, known: Known | None = None) -> Verdict:
-    """Judge `function`. Give `known` to work out mistakes' signatures only if they are needed."""
+def judge(
+    function: trials.Function, key: Key, known: Known | None = None, until_lost: bool = False
+) -> Verdict:
+    """Judge `function`. Give `known` to work out mistakes' signatures only if they are needed.
+
+    `until_lost` gives the same credit sooner, with fewer cases for the hint to go on.
+    """
     try:
-        own = perform(function, key)
+        own = perform(function, key, until_lost)
         if own.failed and earlier.calls_others(function):
             with earlier.tidying([function]) as tidied:
-                helped = perform(function, key)
+                helped = perform(function, key, until_lost)
             if tidied and helped.credit >= own.credit:
                 verdict = _verdict(function, helped, known or key)
                 if not helped.failed:

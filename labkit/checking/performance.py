@@ -1,5 +1,6 @@
 """How a function does on a key's cases, and the credit that this earns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +9,6 @@ import numpy as np
 from labkit.checking import layouts, trials
 from labkit.checking.cases import Case, Key
 from labkit.checking.causes import relations
-from labkit.checking.causes.evidence import Evidence
 from labkit.checking.matchers import Array, Target
 from labkit.checking.trials import Function, Trial
 
@@ -26,12 +26,9 @@ class Performance:
 
     key: Key
     given: list[Trial]
+    failed: list[int]
     layout: layouts.Layout
     relaid: dict[int, Trial]
-
-    @cached_property
-    def failed(self) -> list[int]:
-        return Evidence(self.key, dict(enumerate(self.given))).failed
 
     @property
     def shown(self) -> int:
@@ -40,10 +37,7 @@ class Performance:
 
     @property
     def narrowly(self) -> bool:
-        return all(
-            all(self.given[index].matches([t.widened() for t in self.key.expected[index]]))
-            for index in self.failed
-        )
+        return all(_is_near(self.given[index], self.key.expected[index]) for index in self.failed)
 
     def slipped(self, index: int) -> bool:
         """Whether a failed case comes right when it is laid out differently."""
@@ -63,34 +57,55 @@ class Performance:
         return [max(a, min(b, SLIP), least) for a, b in zip(given, relaid, strict=True)]
 
 
-def perform(function: Function, key: Key) -> Performance:
+def perform(function: Function, key: Key, until_lost: bool = False) -> Performance:
+    """With `until_lost`, no more cases are tried once one has lost all the credit."""
+
     def run(case: Case) -> Trial:
         trial = trials.run(function, case, len(key.parts))
         if stub := trials.unattempted(trial.error):
             raise Unfinished(stub)
         return trial
 
-    given = [run(case) for case in key.cases]
-    failed = Evidence(key, dict(enumerate(given))).failed
+    given: list[Trial] = []
+    failed: list[int] = []
     layout: layouts.Layout = ()
-    relaid = {}
-    if plain := [index for index in failed if not key.cases[index].awkward]:
-        first = plain[0]
-        best = _merit(given[first], key.expected[first])
-        for other in layouts.with_columns(key):
-            case = layouts.relaid(key.cases[first], key, other) or key.cases[first]
-            # One call shows that a layout changes nothing, which spares the rest of a sweep.
-            if case.sweep and _begins(given[first], run(replace(case, sweep=case.sweep[:1]))):
-                continue
-            trial = run(case)
-            if (merit := _merit(trial, key.expected[first])) > best:
-                best, layout, relaid = merit, other, {first: trial}
-        if not best[0]:
-            failed = plain  # nothing is left to lose, so spare the calls
+    relaid: dict[int, Trial] = {}
+    is_lost = has_searched = False
+    for index, (case, targets) in enumerate(zip(key.cases, key.expected, strict=True)):
+        given.append(trial := run(case))
+        if all(trial.matches(targets)):
+            continue
+        failed.append(index)
+        if not (case.awkward or has_searched):
+            layout, best = _best_layout(run, key, index, trial)
+            relaid = {index: best} if layout else {}
+            has_searched, is_lost = True, not _merit(best, targets)[0]
+            if until_lost and is_lost and not _is_near(trial, targets):
+                key = replace(key, cases=key.cases[: index + 1], expected=key.expected[: index + 1])
+                break
     for index in failed:
-        if index not in relaid and (changed := layouts.relaid(key.cases[index], key, layout)):
+        # Where nothing is left to lose, spare the awkward cases' calls.
+        is_needed = index not in relaid and not (is_lost and key.cases[index].awkward)
+        if is_needed and (changed := layouts.relaid(key.cases[index], key, layout)):
             relaid[index] = run(changed)
-    return Performance(key, given, layout, relaid)
+    return Performance(key, given, failed, layout, relaid)
+
+
+def _best_layout(
+    run: Callable[[Case], Trial], key: Key, index: int, given: Trial
+) -> tuple[layouts.Layout, Trial]:
+    """Return the layout in which a failed case does best, and how it does there."""
+    tried: dict[layouts.Layout, Trial] = {(): given}
+    for layout in layouts.with_columns(key):
+        case = layouts.relaid(key.cases[index], key, layout) or key.cases[index]
+        # One call shows that a layout changes nothing, which spares the rest of a sweep.
+        if not (case.sweep and _begins(given, run(replace(case, sweep=case.sweep[:1])))):
+            tried[layout] = run(case)
+    return max(tried.items(), key=lambda pair: _merit(pair[1], key.expected[index]))
+
+
+def _is_near(trial: Trial, targets: list[Target]) -> bool:
+    return all(trial.matches([target.widened() for target in targets]))
 
 
 def _begins(sweep: Trial, first_call: Trial) -> bool:

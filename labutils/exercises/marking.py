@@ -47,7 +47,7 @@ def on_public(exercise: Exercise, function: Function) -> Verdict:
 
 def _on_hidden(exercise: Exercise, function: Function) -> Verdict:
     """The hidden cases give the credit. For the cause, the grader asks the public ones later."""
-    hidden = judge(function, exercise.hidden_key)
+    hidden = judge(function, exercise.hidden_key, until_lost=True)
     if hidden.state == "wrong" and hidden.narrowly and hidden.fraction < 1:
         # If `check` says "right", bad luck with the hidden values must cost nothing.
         public = judge(function, exercise.bare_public_key)
