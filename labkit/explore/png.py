@@ -6,6 +6,7 @@ and compresses well enough with none. The titles and labels outside the band are
 
 import struct
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 ZLIB_HEADER = b"\x78\x01"
 RGBA = 6
+# Compressing is the largest part of a frame, and zlib lets another thread share it.
+_HELPER = ThreadPoolExecutor(1)
 
 Pixels = NDArray[np.uint8]
 
@@ -30,8 +33,12 @@ class Encoder:
 
     def encode(self, frame: Pixels) -> bytes:
         self._rows[self._band, 1:] = frame.reshape(len(frame), -1)[self._band]
-        band = _deflated(self._rows[self._band], zlib.Z_SYNC_FLUSH)
-        stream = self._above + band + self._below + struct.pack(">I", zlib.adler32(self._rows.data))
+        band = self._rows[self._band]
+        first, second = np.split(band, [len(band) * 3 // 5])  # This thread has the checksum too.
+        meanwhile = _HELPER.submit(_deflated, first, zlib.Z_SYNC_FLUSH)
+        rest = _deflated(second, zlib.Z_SYNC_FLUSH) + self._below
+        checksum = struct.pack(">I", zlib.adler32(self._rows.data))
+        stream = self._above + meanwhile.result() + rest + checksum
         return SIGNATURE + self._header + _chunk(b"IDAT", stream) + _chunk(b"IEND", b"")
 
 

@@ -1,6 +1,7 @@
 """Keeping what the lab's known mistakes look like. Working it out is most of a small rebuild."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from labkit.checking import cases
@@ -21,5 +22,6 @@ def recall_signatures(root: Path) -> None:
             # A course with exercises of its own never needs the lab's.
             from labutils.exercises.regression.catalogue import EXERCISES
 
-            # A key knows its own signatures, so it can stand where they would be cached.
-            vars(EXERCISES[name])["public_signatures"] = key
+            # A key holds both, so it can stand where they would be cached.
+            bare = replace(key, mistakes=[], packed_variants="")
+            vars(EXERCISES[name]).update(bare_public_key=bare, public_signatures=key)

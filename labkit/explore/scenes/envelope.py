@@ -48,6 +48,7 @@ class Scene(BaseScene):
             "radial": (radialFeatureGen, (np.linspace(-1, 1, P)[:, None], 0.25)),
             "periodic": (periodicFeatureGen, (P // 2, PERIOD)),
         }
+        self.made: dict[str, list[Array]] = {}
         self.x, self.y = datasets.simulate(hidden, POINTS, 0.2, seed=1)
 
     def stage(self, figure: Figure) -> None:
@@ -68,8 +69,12 @@ class Scene(BaseScene):
         drawing.legend(figure, columns=3)
 
     def update(self, kind: str, seen: int, alpha: float, beta: float, seed: int) -> str:
-        features, settings = self.kinds[kind]
-        theta, grid = (features.array(x, *settings, shape=(len(x), P)) for x in (self.x, GRID))
+        if kind not in self.made:
+            features, settings = self.kinds[kind]
+            self.made[kind] = [
+                features.array(x, *settings, shape=(len(x), P)) for x in (self.x, GRID)
+            ]
+        theta, grid = self.made[kind]
         mask = np.arange(POINTS) < seen  # As in the posterior explorer, unseen rows are zero.
         w, precision = self.posterior.arrays(
             theta * mask[:, None], self.y * mask, alpha, beta, shapes=((P,), (P, P))
