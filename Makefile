@@ -29,6 +29,7 @@ build: $(READY)
 
 bench: $(READY)
 	$(BIN)/python benchmarks/grading.py
+	$(BIN)/python benchmarks/where.py
 	$(BIN)/python benchmarks/course.py
 	$(BIN)/python benchmarks/student.py
 	$(BIN)/python benchmarks/sliders.py

@@ -19,6 +19,7 @@ from labutils.sample.students import as_files, sample_class
 from running import Timing, compile_bytecode, lab_without_demonstrations, timed
 
 PS1 = Path(nbgrader.__file__).parent / "docs/source/user_guide"
+SEED = 2  # the grader was profiled on class 1
 STOCK_COMMANDS = ("autograde", "generate_feedback")
 
 
@@ -107,7 +108,7 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--stock-students", type=int, default=6)
     parser.add_argument("--large", type=int, default=0, help="also grade a class of this size")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=SEED)
     options = parser.parse_args()
     size, seed, cores = options.students, options.seed, len(psutil.Process().cpu_affinity())
     compile_bytecode()

@@ -131,7 +131,7 @@ class Alignment:
         return next((outline.by_function[n] for n in defined if n in outline.by_function), None)
 
     def _is_native(self, cells: list[Cell], origins: list[int | None]) -> bool:
-        telling = [cell.signs - self.outline.shared for cell in self.outline.cells]
+        telling = self.outline.telling_signs
         seen = {
             origin
             for cell, origin in zip(cells, origins, strict=True)

@@ -120,6 +120,10 @@ class Outline:
         ]
 
     @cached_property
+    def telling_signs(self) -> list[frozenset[str]]:
+        return [cell.signs - self.shared for cell in self.cells]
+
+    @cached_property
     def by_grade_id(self) -> dict[str, int]:
         return {cell.grade_id: index for index, cell in enumerate(self.cells) if cell.grade_id}
 

@@ -3,6 +3,7 @@
 import shutil
 import textwrap
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -33,9 +34,12 @@ class Grader:
 
     def __init__(self, assignment: Assignment, *, trust: bool = False, jobs: int = 0) -> None:
         self.assignment, self._jobs = assignment, jobs or _processors()
-        self.spec = read_spec(assignment)
+        trust = trust or assignment.config.Grader.get("trust_submissions") is True
+        # Confinement is tried in another process, so the masters can be read meanwhile.
+        with ThreadPoolExecutor(1) as meanwhile:
+            self._isolation = meanwhile.submit(isolation_for, (assignment.root,), trust)
+            self.spec = read_spec(assignment)
         self.masters = self.spec.masters
-        self._trust = trust or assignment.config.Grader.get("trust_submissions") is True
         self._spec_digest = spec_digest(self.spec)
         self._tests = question_digests(assignment.root, self.masters)
         # While this file is there, the model answers need not be tried again.
@@ -61,7 +65,7 @@ class Grader:
 
     def require_confinement(self) -> Isolation:
         """Raise LabError unless students' code can be confined, or is trusted."""
-        return isolation_for((self.spec.root,), self._trust)
+        return self._isolation.result()
 
     @cached_property
     def rows(self) -> GradebookRows:

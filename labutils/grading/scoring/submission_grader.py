@@ -48,7 +48,8 @@ class SubmissionGrader:
         sys.path += [str(spec.root), self._folder]
         # Now, while the sandbox is importing too.
         self._model.preload()
-        recall_signatures(spec.root)
+        for exercise in recall_signatures(spec.root):
+            _ = exercise.hidden_key
 
     def close(self) -> None:
         self.launcher.close()
