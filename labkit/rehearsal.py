@@ -2,16 +2,20 @@
 
 import faulthandler
 import json
+import math
 import os
 import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from labkit import mode
 from labkit.dry_run import DryRun, label
@@ -70,8 +74,11 @@ def rehearse(root: Path, copies: list[Copy], release: Release, seconds: float) -
                 if time.time() - last["began"] >= seconds
                 else "crashed or ended Python"
             )
+    if len(copies) > 1:  # one of them spoils the process for all
+        each = (rehearse(root, [copy], release, seconds) for copy in copies)
+        return min(each, key=lambda rehearsal: rehearsal.lost)
     failed = "Python stopped unexpectedly, so nothing could be checked."
-    return Rehearsal(copies[0].name, 0, [], [failed])
+    return Rehearsal(copies[0].name, math.inf, [], [failed])
 
 
 def _in_new_process(log: Path) -> None:
@@ -105,7 +112,10 @@ def _in_new_process(log: Path) -> None:
         shell.reset(new_session=False)
         run = DryRun(copy.alignment, Workspace(shell.user_ns), watch, stopped[copy.name])
         reused = [outlines()[other] for other in outline.reuses if other in outlines()]
-        run.follow(plan(copy.alignment, {name for other in reused for name in other.by_function}))
+        inherited = {name for other in reused for name in other.by_function}
+        # One copy may turn warnings into errors, and the next must not inherit that.
+        with np.errstate(**np.geterr()), warnings.catch_warnings():
+            run.follow(plan(copy.alignment, inherited))
         texts = "\n".join(finding.text for finding in run.findings.values())
         errors = {placed: error for placed, error in run.errors.items() if error not in texts}
         return Rehearsal(

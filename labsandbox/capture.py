@@ -41,20 +41,27 @@ def pyplot() -> Any:
 
 def _picture(figure: Any) -> bytes:
     """Return a PNG of all that a figure draws, inside its frame or out, as Jupyter shows it."""
+    png = io.BytesIO()
+    # A legend or a free text can be put anywhere, so only measuring will find it.
+    loose = [*figure.legends, *figure.texts, *(ax.get_legend() or ax.texts for ax in figure.axes)]
+    if not any(loose) and (cropped := _cropped(figure)):
+        cropped.save(png, "png", compress_level=2)
+    else:
+        figure.savefig(png, format="png", dpi=_DPI, bbox_inches="tight")
+    return png.getvalue()
+
+
+def _cropped(figure: Any) -> Any:
+    """Draw with an inch to spare, which is quicker than measuring. None if that is too little."""
     from matplotlib.transforms import Bbox
     from PIL import Image
 
-    # Measuring a figure takes half as long as drawing it, so first draw it with an inch to spare.
     width, height = (round((inches + 2) * _DPI) for inches in figure.get_size_inches())
     sheet = Bbox.from_bounds(-1, -1, (width + 0.25) / _DPI, (height + 0.25) / _DPI)
-    drawn, png = io.BytesIO(), io.BytesIO()
-    figure.savefig(drawn, format="rgba", dpi=_DPI, bbox_inches=sheet)
+    figure.savefig(drawn := io.BytesIO(), format="rgba", dpi=_DPI, bbox_inches=sheet)
     pixels = np.frombuffer(drawn.getbuffer(), np.uint32).reshape(height, width)
     left, top, right, bottom = Image.fromarray(pixels != pixels[0, 0]).getbbox() or (0, 0, 0, 0)
     if min(left, top, width - right, height - bottom) < _MARGIN:
-        figure.savefig(png, format="png", dpi=_DPI, bbox_inches="tight")
-    else:
-        box = left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN
-        whole = Image.fromarray(pixels.view(np.uint8).reshape(height, width, 4))
-        whole.crop(box).save(png, "png", compress_level=2)
-    return png.getvalue()
+        return None
+    whole = Image.fromarray(pixels.view(np.uint8).reshape(height, width, 4))
+    return whole.crop((left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN))

@@ -204,4 +204,4 @@ def _brief(value: Any) -> str:
     if isinstance(value, np.ndarray):
         small = value.size <= 8 and value.dtype.kind in "iuf"
         return str(value.round(4).tolist()) if small else f"<array of shape {value.shape}>"
-    return repr(value)[:80]
+    return repr(value.item() if isinstance(value, np.generic) else value)[:80]

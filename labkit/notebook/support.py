@@ -31,7 +31,7 @@ def reached(names: Iterable[str], texts: list[str], code_in: Callable[[str], str
 
 
 def is_named_in(name: str, text: str) -> bool:
-    path = _first_name(PurePosixPath(name))
+    path = first_name(PurePosixPath(name))
     spellings = {path.name, PurePosixPath(name).name}
     # labels.csv is not named by train_labels.csv.
     if any(x in text and re.search(rf"(?<![\w-]){re.escape(x)}(?!\w)", text) for x in spellings):
@@ -53,13 +53,14 @@ def beside(folder: StudentFolder, copy: Copy, names: Iterable[str]) -> dict[str,
     groups.append([(PurePosixPath(path.name), path) for path in paths])
     found: dict[str, str] = {}
     for group in groups:
-        for place, path in [*group, *((_first_name(place), path) for place, path in group)]:
+        for place, path in [*group, *((first_name(place), path) for place, path in group)]:
             found.setdefault(str(place), str(path))
     folders = {str(parent) for place in found for parent in PurePosixPath(place).parents}
     return {place: path for place, path in found.items() if place not in folders}
 
 
-def _first_name(path: PurePosixPath) -> PurePosixPath:
+def first_name(path: PurePosixPath) -> PurePosixPath:
+    """Return what a file was called, if a browser or an LMS has numbered it."""
     return path.with_name((_AGAIN.sub("", path.stem) or path.stem) + path.suffix)
 
 

@@ -7,13 +7,16 @@ import numpy as np
 
 from labkit.checking import trials
 from labkit.checking.cases import Case
-from labkit.checking.matchers import Array, Close, Draws, Repeatable, Target, kurtosis
+from labkit.checking.matchers import Array, Close, Draws, Region, Repeatable, Target, kurtosis
+from labutils.reference.evidence import Evidence
 
 Comparison = Callable[[trials.Function, Case, int], list[Target]]
 
 # Far looser than the rounding of any sound method on these well-conditioned cases, and far
 # tighter than any mistake.
 _RELATIVE = 1e-4
+# Hyperparameters within this many nats of the evidence's peak are as good as the peak.
+NATS_ALLOWED = 0.1
 
 
 def close(function: trials.Function, case: Case, count: int) -> list[Target]:
@@ -66,6 +69,30 @@ def similar_draws(function: trials.Function, case: Case, count: int) -> list[Tar
         )
         for rows in trials.run(function, larger, count).parts
     ]
+
+
+def near_peak(_: trials.Function, case: Case, __: int) -> list[Target]:
+    """Accept any (α, β) whose evidence is within the allowance of the peak."""
+    return [peak_region(Evidence(*case.arguments.values()))]
+
+
+def peak_region(evidence: Evidence) -> Region:
+    """Find by bisection, in each of many directions, where the allowance runs out."""
+    centre = np.array(evidence.peak())
+    floor = evidence.log(*centre) - NATS_ALLOWED
+    inside, outside = np.zeros(72), np.full(72, 4.0)
+    for _ in range(14):
+        middle = (inside + outside) / 2
+        within = evidence.log(*contour(Region(centre, middle)).T) > floor
+        inside, outside = np.where(within, middle, inside), np.where(within, outside, middle)
+    # A little slack, for the straight lines between the directions.
+    return Region(centre, 1.02 * outside)
+
+
+def contour(region: Region) -> Array:
+    """Return the (α, β) pairs on the region's edge."""
+    angles = np.linspace(0, 2 * np.pi, len(region.radii), endpoint=False)
+    return region.centre * np.exp(region.radii * np.array([np.cos(angles), np.sin(angles)])).T
 
 
 def _close(part: Array, relative: float) -> Close:

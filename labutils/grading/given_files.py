@@ -34,11 +34,12 @@ def given_so_far(assignment: Assignment, masters: dict[str, list[Master]]) -> It
     before = GivenFiles()
     for name, own in masters.items():
         given = given_files(replace(assignment, name=name), own)
+        shipped = given.released.keys() | given.for_grading.keys()
+        given.editable += tuple(name for name in before.editable if name not in shipped)
         earlier = {n: data for n, data in before.released.items() if not n.endswith(".ipynb")}
         given.released = earlier | given.released
         kept = {n: data for n, data in before.for_grading.items() if n not in given.released}
         given.for_grading = kept | given.for_grading
-        given.editable += before.editable
         yield (before := given)
 
 

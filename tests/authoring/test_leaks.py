@@ -14,6 +14,7 @@ from nbconvert import HTMLExporter
 import toy
 from classroom import configure, edit_source, run
 from labutils.authoring.release import student_files
+from labutils.course.folder import open_course
 from labutils.errors import LabError
 from labutils.files import files_in, write_all
 from labutils.grading.grader import Grader
@@ -202,3 +203,12 @@ def test_files_for_hidden_tests_and_short_solutions_are_told_from_their_neighbou
     course = toy.make_course(tmp_path, {"a": {"homework": homework}, "b": {"exam": exam}}, files)
     assert set(student_files(course).beside) == {"data/train_labels.csv"}
     assert set(Grader(course).spec.files) == {"data/train_labels.csv", "data/labels.csv"}
+
+
+def test_a_file_is_editable_in_a_later_week_unless_that_week_ships_its_own(tmp_path):
+    notebooks = toy.arithmetic(toy.by_assert)
+    weeks = {"week1": {"one": notebooks["one"]}, "week2": {"two": notebooks["two"]}}
+    files = dict.fromkeys(["source/week1/a.txt", "source/week1/b.txt", "source/week2/b.txt"], "1")
+    toy.make_course(tmp_path, weeks, files)
+    setting = "c.Autograde.exclude_overwriting = {'week1': ['a.txt', 'b.txt']}"
+    assert Grader(configure(open_course(tmp_path, "week2"), setting)).spec.editable == {"a.txt"}

@@ -11,7 +11,8 @@ from labsandbox.capture import Capture
 
 DRAWINGS = {
     "ordinary": lambda ax: ax.set(title="Title", xlabel="x"),
-    "legend outside": lambda ax: ax.legend(["a label"], loc="upper left", bbox_to_anchor=(1.2, 1)),
+    "legend outside": lambda ax: ax.legend(["a label"], loc="upper left", bbox_to_anchor=(1.6, 1)),
+    "far text": lambda ax: ax.text(2, 0.5, "a remark"),
     "long labels": lambda ax: ax.set_xticks([0], ["a long category " * 4], rotation=90),
     "laid out": lambda ax: ax.figure.set_layout_engine("constrained"),
     "odd size": lambda ax: ax.figure.set_size_inches(10 / 3, 2.0063),

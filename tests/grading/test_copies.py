@@ -6,6 +6,8 @@ import json
 import pytest
 
 import toy
+from labutils.authoring import solutions
+from labutils.grading.master_reader import read_masters
 from labutils.grading.results import State
 
 WRONG = "def quadruple(x):\n    return 3 * x"
@@ -104,6 +106,17 @@ def test_published_solutions_are_not_taken_for_work(mark_sums, built_sums, solve
     assert mark_sums(solved.files() | published).lost == {"quadruple": 2}
     blank = toy.work_on(built_sums).files()
     assert "published solutions" in mark_sums(blank | published).result.problems["one"]
+
+
+def test_a_draft_is_not_marked_in_place_of_fuller_work_in_a_solutions_folder(
+    mark_sums, built_sums, solved
+):
+    draft = toy.work_on(built_sums, double=toy.RIGHT["double"]).files()
+    own = {"Solutions/one.ipynb": solved.files()["one.ipynb"]}
+    assert "Solutions/one.ipynb" in mark_sums(draft | own).result.problems["one"]
+    model = solutions.unexecuted(read_masters(built_sums.source)[0])
+    marked = mark_sums(draft | {"Solutions/one.ipynb": json.dumps(model).encode()})
+    assert not marked.result.problems and marked.lost["quadruple"] == 2
 
 
 def test_a_notebook_with_one_pasted_function_is_not_called_a_rival(mark_sums, solved):

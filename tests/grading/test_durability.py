@@ -340,3 +340,13 @@ def test_stray_modules_in_the_course_folder_are_not_imported(graded):
         (graded.root / f"{name}.py").write_text("raise SystemExit('a stray was imported')")
     done = run(graded.root, "reglab", "grade", "--force")
     assert "2 needs-marking" in done.stdout and not done.stderr
+
+
+def test_tests_see_the_variables_that_the_configuration_sets(sums, solved):
+    hand_in(sums, "one", solved)
+    with (sums.root / "nbgrader_config.py").open("a") as config:
+        config.write("\nimport os\nos.environ['COURSE_FACTOR'] = '2'\n")
+    module = sums.root / "course_exercises.py"
+    needs_it = "import os\nos.environ['COURSE_FACTOR']\n"
+    module.write_text(needs_it + module.read_text())
+    assert "1 needs-marking" in run(sums.root, "reglab", "grade").stdout

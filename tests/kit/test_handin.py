@@ -94,6 +94,21 @@ def test_each_copy_has_only_its_own_names_and_helpers(home, solved):
     assert "one.ipynb, from z/one.ipynb" in said and said.count(ALL_RIGHT) == 1
 
 
+@pytest.mark.parametrize(
+    "litter",
+    [
+        "import numpy; numpy.seterr(all='raise')",
+        "import os; os.chdir = lambda _: os._exit(1)",
+    ],
+)
+def test_what_one_copy_leaves_behind_does_not_hide_a_better_one(home, solved, litter):
+    solved["double"] = "import numpy\nK = min(numpy.ones(1) / 0, 2)\ndef double(x): return K * x"
+    final = solved.files()["one.ipynb"]
+    solved["double"] = f"{litter}\n{WRONG}"
+    said = hand_in(home, solved.files() | {"final.ipynb": final}).stdout
+    assert "one.ipynb, from final.ipynb" in said
+
+
 def test_helpers_and_pictures_are_packed(home, solved, mark_sums):
     solved["double"] = "from helpers import twice\ndef double(x):\n    return twice(x)"
     solved["why"] = "See ![](figs/my%20plot.png)."

@@ -287,6 +287,19 @@ def test_a_helper_that_the_lms_renamed_replaces_the_earlier_one(course):
     assert work.files(work.folder.copies()[0])["helpers.py"] == b"new"
 
 
+def test_a_renamed_fix_sent_alone_wins_but_a_numbered_series_is_no_renaming(course):
+    old = notebook(ONE, "import helpers; open('run.csv'), open('run-1.csv')")
+    hand_in(course, {ONE: old, "helpers.py": b"old", "run.csv": b"first"})
+    hand_in(course, {"helpers-1.py": b"new", "run-1.csv": b"second"}, 2)
+    work = HandedIn(course.submitted(WHO), read_spec(course))
+    files = work.files(work.folder.copies()[0])
+    assert [files[n] for n in ("helpers.py", "run.csv", "run-1.csv")] == [
+        b"new",
+        b"first",
+        b"second",
+    ]
+
+
 def test_a_notebook_is_damaged_if_the_grader_would_say_so(course):
     hand_in(course, {ONE: notebook(ONE)})
     files = {ONE: b'{"cells": [{"cell_type": "code"}]}', TWO: notebook(TWO)}

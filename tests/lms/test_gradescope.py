@@ -10,7 +10,9 @@ from classroom import configure, hand_in
 from labutils.cli.gradescope import write_bundle
 from labutils.course.folder import open_course
 from labutils.errors import LabError
+from labutils.files import write_all
 from labutils.grading.spec_reader import read_spec
+from labutils.lms.gradescope import running
 from labutils.lms.gradescope.bundle import bundle
 
 
@@ -58,3 +60,17 @@ def test_a_course_that_its_copy_would_not_match_is_refused(tmp_path):
 def test_the_bundle_cannot_be_written_where_students_would_get_it(sums):
     with pytest.raises(LabError, match="holds the answers"):
         write_bundle(sums, sums.release / "bundle.zip")
+
+
+def test_a_visible_test_that_needs_a_hidden_one_leaves_the_other_checks_standing(tmp_path):
+    cells = [
+        toy.answer("x", "x = 1"),
+        toy.checked("test_x", "assert x", hidden="wanted = 1"),
+        toy.checked("leans_on_it", "assert x == wanted"),
+    ]
+    course = toy.make_course(tmp_path / "course", {"ps": {"only": cells}})
+    write_all(tmp_path / "submission", toy.work_on(course, x="x = 1").files())
+    running.run(course, tmp_path)
+    results = json.loads((tmp_path / "results/results.json").read_bytes())
+    shown = [test for test in results["tests"] if test["visibility"] == "visible"]
+    assert results["score"] == 2 and [test["status"] for test in shown] == ["passed"]

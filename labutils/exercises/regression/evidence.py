@@ -1,45 +1,15 @@
 """The exercises on the evidence."""
 
-import numpy as np
 from numpy.random import Generator
 
 from labkit.checking.cases import Case
-from labkit.checking.matchers import Array, Region, Runaway, Target
-from labkit.checking.trials import Function
+from labkit.checking.matchers import Runaway
 from labutils import reference
 from labutils.exercises import comparisons
 from labutils.exercises.definition import Exercise, Mistake
 from labutils.exercises.inputs import columns, plain, problem
 from labutils.exercises.regression.notebooks import BAYESIAN
 from labutils.exercises.regression.posterior import hyperparameter_cases
-from labutils.reference.evidence import Evidence
-
-# Hyperparameters within this many nats of the evidence's peak are as good as the peak.
-_NATS_ALLOWED = 0.1
-
-
-def _near_peak(_: Function, case: Case, __: int) -> list[Target]:
-    """Accept any (α, β) whose evidence is within the allowance of the peak."""
-    return [peak_region(Evidence(*case.arguments.values()))]
-
-
-def peak_region(evidence: Evidence) -> Region:
-    """Find by bisection, in each of many directions, where the allowance runs out."""
-    centre = np.array(evidence.peak())
-    floor = evidence.log(*centre) - _NATS_ALLOWED
-    inside, outside = np.zeros(72), np.full(72, 4.0)
-    for _ in range(14):
-        middle = (inside + outside) / 2
-        within = evidence.log(*contour(Region(centre, middle)).T) > floor
-        inside, outside = np.where(within, middle, inside), np.where(within, outside, middle)
-    # A little slack, for the straight lines between the directions.
-    return Region(centre, 1.02 * outside)
-
-
-def contour(region: Region) -> Array:
-    """Return the (α, β) pairs on the region's edge."""
-    angles = np.linspace(0, 2 * np.pi, len(region.radii), endpoint=False)
-    return region.centre * np.exp(region.radii * np.array([np.cos(angles), np.sin(angles)])).T
 
 
 def _peak_cases(rng: Generator) -> list[Case]:
@@ -112,7 +82,7 @@ EXERCISES = (
         _peak_cases,
         "Search over ln α and ln β, so that both stay positive, and let the search converge.",
         parts=("(alpha, beta)",),
-        expect=_near_peak,
+        expect=comparisons.near_peak,
         resemble=comparisons.roughly,
         vary=False,
         mistakes=(

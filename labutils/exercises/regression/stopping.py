@@ -14,7 +14,6 @@ from labutils import reference
 from labutils.exercises import comparisons
 from labutils.exercises.definition import Exercise, Mistake
 from labutils.exercises.inputs import columns, number, plain
-from labutils.exercises.regression.evidence import contour, peak_region
 from labutils.exercises.regression.notebooks import STOPPING
 from labutils.reference.evidence import Evidence
 from labutils.reference.stopping import predict_one, quadratic_problem
@@ -61,7 +60,7 @@ def _any_good_peak(derive: Callable[..., list[Array]]) -> comparisons.Comparison
     def compare(_: Function, case: Case, __: int) -> list[Target]:
         speed, distance, query_speed, *rest = case.arguments.values()
         theta, y, query = quadratic_problem(speed, distance, query_speed)
-        edge = contour(peak_region(Evidence(theta, y)))[::6]
+        edge = comparisons.contour(comparisons.peak_region(Evidence(theta, y)))[::6]
         mean, sd = np.transpose([predict_one(theta, y, query, *pair) for pair in edge])
         return [
             Close(np.asarray((part.max() + part.min()) / 2), np.asarray(0.55 * np.ptp(part)))

@@ -95,7 +95,9 @@ class Workers:
             pickled = pickle.dumps(self._make_job)
             recipe = context.RawArray("c", len(pickled))
             recipe.raw = pickled
-            self._pool = ProcessPoolExecutor(self._count, context, _start, (recipe,))
+            self._pool = ProcessPoolExecutor(
+                self._count, context, _start, (recipe, dict(os.environ))
+            )
         try:
             return self._pool.submit(_mark, folder)
         except RuntimeError as broken:
@@ -104,9 +106,10 @@ class Workers:
             return future
 
 
-def _start(recipe: Any) -> None:
+def _start(recipe: Any, environment: dict[str, str]) -> None:
+    """A head start began before nbgrader_config.py could set any of `environment`."""
     global _job
-    os.environ.update(ENVIRONMENT)
+    os.environ.update(environment | ENVIRONMENT)
     if sys.platform == "linux":
         # Each side of the pipe then finishes its turn before the one that it wakes begins.
         with contextlib.suppress(OSError):

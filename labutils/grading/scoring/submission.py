@@ -50,10 +50,12 @@ class HandedIn:
             return f"the submission has more than {MAX_FILES} files or {MAX_NOTEBOOKS} notebooks"
         for name, why in self.folder.damage(master.name).items():
             return f"{name} {why}"
-        if self.folder.work(master.name):
-            return ""
+        most = max((copy.alignment.attempted for copy in self.folder.work(master.name)), default=0)
         for copy in self._aside.work(master.name):
-            return f"the only work is {copy.name}, which may be the published solutions"
+            if not most or (copy.alignment.attempted > most and not _is_model(copy, master)):
+                return f"the fullest work is {copy.name}, which may be the published solutions"
+        if most:
+            return ""
         if suspects := [name for name in self._strays if self._may_hold(name, master)]:
             reasons = map(self._why_stray, suspects[:3])
             return f"no copy with work in it was found; {'; '.join(reasons)}"
@@ -94,3 +96,10 @@ class HandedIn:
     def _why_stray(self, name: str) -> str:
         is_notebook = name in self.folder.strangers
         return f"{name} is not {'a copy of any notebook set' if is_notebook else 'a notebook'}"
+
+
+def _is_model(copy: Copy, master: Master) -> bool:
+    """Whether most of its code answers are the model's, as a published copy's are."""
+    own = {s.tree for placed in copy.alignment.code for s in placed.cell.statements}
+    answers = [cell for cell in master.cells if cell.is_solution and cell.statements]
+    return 2 * sum({s.tree for s in cell.statements} <= own for cell in answers) >= len(answers)

@@ -61,8 +61,10 @@ class SubmissionGrader:
             if folder is None or not self._is_placed:
                 self._try_model()
             if folder is None:
-                return Result(problems=self._model_problems)
-            if self._model_problems:  # they passed before, so a test must depend on luck or load
+                problems, self._model_problems = self._model_problems, {}
+                return Result(problems=problems)
+            # Nobody has been told of these, so they passed before: a test depends on luck or load.
+            if self._model_problems:
                 raise RuntimeError(f"the model answer failed {', '.join(self._model_problems)}")
             self.watchdog.seconds_used = 0
             return self._mark(folder)

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from labkit.notebook.cells import parse_notebook
 from labkit.notebook.copies import work_in
 from labkit.notebook.files import MB, Unreadable
-from labkit.notebook.support import reached
+from labkit.notebook.support import first_name, reached
 from labutils.assignment import Assignment
 from labutils.files import TIMESTAMP, Files
 from labutils.grading.master import Master
@@ -57,6 +57,7 @@ class Carrier:
             fuller = [name for name in old if Counter(found[name]) - most]
             most |= _most(found.values())
             support = [name for name in old if not found[name] and _is_support(name, old[name])]
+            present |= _renamed(new, old)
             if not fuller or not has_notebook:
                 support = [name for name in support if _base(name) not in present]
             if not fuller:
@@ -97,6 +98,12 @@ def _most(works: Iterable[dict[str, int]]) -> Counter[str]:
 
 def _base(name: str) -> str:
     return PurePosixPath(name).name
+
+
+def _renamed(new: Files, old: Files) -> set[str]:
+    """Return the first names of numbered files, unless some code asks for them by number."""
+    code = "\n".join(_code_in(name, data) for name, data in (*old.items(), *new.items()))
+    return {first_name(PurePosixPath(name)).name for name in new if _base(name) not in code}
 
 
 def _is_support(name: str, data: bytes) -> bool:
