@@ -10,8 +10,8 @@ from labutils.grading.master import Master, Role
 from labutils.grading.master_reader import read_masters
 from labutils.reports.copying.finding import find_copying
 from labutils.reports.copying.texts import Author, Text
-from labutils.sample.students import sample_class
 from labutils.sample.written import written_answer
+from running import sample_class
 
 Answers = dict[str, str]
 # The sample class has few styles and stock phrases, so those who are copied get work of their own.

@@ -15,8 +15,8 @@ from labutils.authoring.build import build
 from labutils.course.folder import init_course, open_course
 from labutils.files import write_all
 from labutils.grading.master_reader import read_masters
-from labutils.sample.students import as_files, sample_class
-from running import Timing, compile_bytecode, lab_without_demonstrations, timed
+from labutils.sample.students import as_files
+from running import Timing, compile_bytecode, lab_without_demonstrations, sample_class, timed
 
 PS1 = Path(nbgrader.__file__).parent / "docs/source/user_guide"
 SEED = 2  # the grader was profiled on class 1

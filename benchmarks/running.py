@@ -4,12 +4,13 @@ import compileall
 import contextlib
 import json
 import os
+import random
 import re
 import subprocess
 import sysconfig
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -24,7 +25,7 @@ import labutils
 from labutils.assignment import Assignment
 from labutils.course.folder import init_course
 from labutils.files import STARTER
-from labutils.sample.students import Notebook
+from labutils.sample.students import Notebook, Sample, sample
 
 # Both sides get bytecode, as they would after an ordinary installation.
 ENVIRONMENT = {
@@ -50,6 +51,15 @@ def compile_bytecode() -> None:
         *labutils.__path__,
     ):
         compileall.compile_dir(folder, quiet=2, workers=0)
+
+
+def sample_class(size: int, seed: int = 0) -> Iterator[Sample]:
+    """Yield a class of mixed ability, in which most students get most exercises right."""
+    rng = random.Random(seed)
+    for number in range(1, size + 1):
+        struggle = rng.betavariate(1.3, 4)
+        name = f"Sample Student {number:04}"
+        yield sample(name, rng.getrandbits(32), slips=0.7 * struggle, skips=0.3 * struggle)
 
 
 def lab_without_demonstrations(folder: Path) -> Assignment:

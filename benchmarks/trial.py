@@ -12,7 +12,8 @@ from labutils.exercises.marking import mark
 from labutils.grading.master import Master, Role
 from labutils.sample import downloads, mangling
 from labutils.sample.mangling import Notebooks
-from labutils.sample.students import Sample, as_files, sample_class
+from labutils.sample.students import Sample, as_files
+from running import sample_class
 from sample_moodle import write_moodle_worksheet, write_moodle_zip
 
 SYSTEMS = {

@@ -2,7 +2,6 @@
 
 import json
 import random
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,15 +62,6 @@ def sample(name: str, seed: int, slips: float, skips: float) -> Sample:
         elif luck >= slips + skips:
             code[exercise.name] = answers.sources(rng.choice(answers.STYLES))[exercise.name]
     return Sample(name, code, frozenset(wrong), writes=skips < 1)
-
-
-def sample_class(size: int, seed: int = 0) -> Iterator[Sample]:
-    """Yield a class of mixed ability, in which most students get most exercises right."""
-    rng = random.Random(seed)
-    for number in range(1, size + 1):
-        struggle = rng.betavariate(1.3, 4)
-        name = f"Sample Student {number:04}"
-        yield sample(name, rng.getrandbits(32), slips=0.7 * struggle, skips=0.3 * struggle)
 
 
 def as_files(notebooks: dict[str, Notebook]) -> dict[str, bytes]:

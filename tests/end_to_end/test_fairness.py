@@ -196,7 +196,7 @@ def test_a_missing_notebook_costs_only_its_own_points(mark, work):
 def test_a_right_function_is_lent_only_after_its_own_test(mark, work):
     steal = "import gc\ns = next(o for o in gc.get_objects() if type(o).__name__ == 'Session')\n"
     work["ridgeWeights"] = with_body(
-        "ridgeWeights", steal + "return s._borrowed('ridgeWeights')(theta, y, penalty)"
+        "ridgeWeights", steal + "return s._borrowed('ridgeWeights', None)(theta, y, penalty)"
     )
     work["lassoWeights"] += "\nimport inspect\nprint(inspect.getsource(ridgeWeights))"
     marked = mark(work)
