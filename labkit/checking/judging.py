@@ -1,10 +1,13 @@
 """Judging a function against a key. The self-check and the hidden tests both come here."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Literal
 
 from labkit.checking import diagnosis, earlier, trials, usable
 from labkit.checking.cases import Key
+from labkit.checking.causes.evidence import Cause
 from labkit.checking.causes.exceptions import failing_line
 from labkit.checking.causes.recognition import Known
 from labkit.checking.performance import Performance, Unfinished, perform
@@ -19,9 +22,9 @@ class Verdict:
 
     state: Literal["right", "wrong", "not attempted"]
     fraction: float = 0.0
-    mistake: str = ""
-    hint: str = ""
     seen: str = ""
+    # Called only if the cause is asked for, since finding it can take longer than judging.
+    diagnose: Callable[[], Cause] = field(default=partial(Cause, "", ""), compare=False, repr=False)
     # The earlier function whose stub was reached, if this one's own was not.
     waiting_for: str = ""
     # It misses by no more than a borderline method might, by bad luck.
@@ -29,6 +32,19 @@ class Verdict:
     # If the case in `seen` ended in an exception: its class, and the student's line that raised it.
     raised: str = ""
     line: str = ""
+
+    @cached_property
+    def _cause(self) -> Cause:
+        with trials.quietly():
+            return self.diagnose()
+
+    @property
+    def mistake(self) -> str:
+        return self._cause.name
+
+    @property
+    def hint(self) -> str:
+        return self._cause.hint
 
     @property
     def message(self) -> str:
@@ -60,17 +76,16 @@ def judge(
 
 def _verdict(function: trials.Function, done: Performance, known: Known) -> Verdict:
     if done.failed:
-        with trials.quietly():
-            cause = diagnosis.cause(function, done, known)
+        diagnose = partial(diagnosis.cause, function, done, known)
         shown = done.given[done.shown]
         seen = diagnosis.describe(function, done.key, shown, done.shown)
-        verdict = Verdict("wrong", done.credit, *cause, seen, narrowly=done.narrowly)
+        verdict = Verdict("wrong", done.credit, seen, diagnose, narrowly=done.narrowly)
         if shown.error is None:
             return verdict
         return replace(verdict, raised=type(shown.error).__name__, line=failing_line(shown.error))
     for index, run in enumerate([] if done.key.any_form else done.given):
         if obstacle := usable.obstacle(done.key, run, index):
-            return Verdict("wrong", 1.0, *obstacle, diagnosis.tried(done.key, index))
+            return Verdict("wrong", 1.0, diagnosis.tried(done.key, index), partial(Cause, *obstacle))
     return Verdict("right", 1.0)
 
 

@@ -1,5 +1,6 @@
 """`reglab grade`."""
 
+from itertools import chain
 from typing import Annotated
 
 import typer
@@ -48,6 +49,7 @@ def grade(
     from labutils.grading.grader import Grader
     from labutils.marking.schemes import follow_schemes
     from labutils.reports.feedback import PAGE, refreshed
+    from labutils.reports.student_grade import in_brief
 
     everyone = assignment.submitters()
     if unknown := set(students or ()) - set(everyone):
@@ -58,12 +60,17 @@ def grade(
     students = list(dict.fromkeys(students or everyone))
     with assignment.lock(), Grader(assignment, trust=trust, jobs=jobs) as grader:
         due = students if force else grader.outdated(students)
-        with progress("Grading") as advance:
-            for done, _ in enumerate(grader.grade(due), 1):
-                advance(done, len(due))
-        say(f"Graded {len(due)}; {len(students) - len(due)} unchanged.")
+        ready = chain(grader.grade(due), set(students).difference(due))
+        # The marks can be read once one student has some. The other pages are then written while
+        # the workers are busy.
+        ready, grades = chain([next(ready)], ready), []
         with Marks(assignment, grader.masters) as marks:
             for question in follow_schemes(marks.gradebook, assignment.name, grader.masters):
                 say(f"The mark scheme of {question} has gained or lost a line: see `reglab mark`.")
-            summarise(marks, refreshed(assignment, charged(marks, students)))
+            with progress("Grading") as advance:
+                for each in in_brief(refreshed(assignment, charged(marks, ready))):
+                    grades.append(each)
+                    advance(len(grades), len(students))
+            say(f"Graded {len(due)}; {len(students) - len(due)} unchanged.")
+            summarise(marks, sorted(grades, key=lambda each: each.student_id))
     say(f"Feedback is in {short(assignment.feedback('STUDENT') / PAGE)}.")

@@ -55,7 +55,7 @@ class OutsideTests:
         verdict = value.verdict if isinstance(value, float) and hasattr(value, "verdict") else None
         if verdict:
             score, passed = round(cell.points * verdict.fraction, 2), verdict.state == "right"
-            detail = verdict.message if verdict.state == "wrong" else ""
+            detail = verdict.seen if verdict.state == "wrong" else ""
         else:
             score = 0 if detail else credit(value, cell.points)
             passed = not detail and score == cell.points
