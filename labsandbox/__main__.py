@@ -28,6 +28,7 @@ import numpy.random
 from IPython.core.interactiveshell import InteractiveShell
 
 from labkit.notebook.shell import make_shell
+from labkit.notebook.statements import statements
 from labsandbox.capture import Capture, pyplot
 from labsandbox.confine import Walls
 from labsandbox.confine.adapting import adapt_libraries
@@ -51,7 +52,7 @@ def main(settings: dict[str, Any]) -> None:
     gc.enable()
     if not settings["fork"]:
         _serve(shell, settings, os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), None)
-    _warm_up()
+    _warm_up(json.loads(scratch.with_name("cells.json").read_bytes()))
     walls = Walls(settings) if settings["confine"] else None
     gc.freeze()
     control = socket.socket(fileno=0)
@@ -91,11 +92,15 @@ def _preload(modules: list[str], places: Places) -> None:
     del sys.modules["labutils"]
 
 
-def _warm_up() -> None:
+def _warm_up(cells: list[str]) -> None:
+    for cell in cells:
+        statements(cell)
     # When the machine runs out of memory, the kernel should end a student's process first.
     with contextlib.suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
     if plt := pyplot():
+        # Fitting letters to the pixel grid is a tenth of the cost of a small plot.
+        plt.rcParams["text.hinting"] = "none"
         # Load the fonts and the PNG writer.
         plt.scatter([0], [0])
         plt.title("warm")

@@ -31,6 +31,7 @@ def command(
         "labutils.grading.execution.workers",
         "labutils.grading.scoring.submission_grader",
         "labutils.exercises.marking",
+        "scipy.stats",
     )
     grade(chosen(assignment), student, force=force, jobs=jobs, trust=trust)
 

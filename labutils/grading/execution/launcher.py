@@ -64,8 +64,14 @@ class Isolation:
 class Launcher:
     """Gives out one student process at a time."""
 
-    def __init__(self, isolation: Isolation, limits: Limits, preload: Iterable[str] = ()) -> None:
-        """`preload` names modules to import once for all students; any that fail are skipped."""
+    def __init__(
+        self,
+        isolation: Isolation,
+        limits: Limits,
+        preload: Iterable[str] = (),
+        released: Iterable[str] = (),
+    ) -> None:
+        """Once for all students, import what it can of `preload`, and parse `released` cells."""
         self.isolation, self._limits, self._preload = isolation, limits, sorted(preload)
         self.scratch = isolation.new_scratch()
         # The sizes of the files that the process was given, which no limit counts.
@@ -73,6 +79,7 @@ class Launcher:
         self._child: psutil.Process | None = None
         self._ends = contextlib.ExitStack()
         if isolation.fork:
+            self.scratch.with_name("cells.json").write_text(json.dumps(list(released)))
             self._control, theirs = socket.socketpair()
             with theirs:
                 self._parent = self._start(stdin=theirs.fileno(), stdout=subprocess.DEVNULL)

@@ -15,7 +15,7 @@ from labutils.files import Files, write_all
 from labutils.grading.execution.launcher import Isolation, Launcher
 from labutils.grading.execution.remote import OutOfTime, Remote
 from labutils.grading.execution.watchdog import Watchdog
-from labutils.grading.master import Master
+from labutils.grading.master import Master, Role
 from labutils.grading.results import Result, State, ungraded_items
 from labutils.grading.scoring.follow_through import FollowThrough, Settled, unsettled
 from labutils.grading.scoring.formgrader_notebook import formgrader_notebook
@@ -34,8 +34,10 @@ class SubmissionGrader:
 
     def __init__(self, spec: GradingSpec, isolation: Isolation) -> None:
         self._spec, self._masters = spec, [*spec.earlier, *spec.masters]
-        code = [s for master in self._masters for cell in master.cells for s in cell.statements]
-        self.launcher = Launcher(isolation, spec.limits, imported_modules(code))
+        cells = [cell for master in self._masters for cell in master.cells if cell.statements]
+        modules = imported_modules(statement for cell in cells for statement in cell.statements)
+        given = [cell.released for cell in cells if cell.role is Role.GIVEN]
+        self.launcher = Launcher(isolation, spec.limits, modules, given)
         self.watchdog = Watchdog(self.launcher, spec.limits)
         self._model = ModelFunctions(self._masters)
         self._places = {master.name: first_places(master, spec.private) for master in self._masters}
