@@ -5,6 +5,7 @@ import numbers
 import sys
 import traceback
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 import numpy.testing
@@ -14,6 +15,7 @@ from IPython.display import display
 from labkit.checking.trials import borrowed_variables, quietly
 from labkit.notebook.statements import statements
 from labkit.notebook.workspace import Workspace, remember
+from labkit.remembering import remembering
 from labsandbox.capture import Capture, pyplot
 from labsandbox.wire import Channel, describe_error, is_plain, rebuild_error
 
@@ -86,11 +88,16 @@ class Session:
         finally:
             capture.show()
 
-    def substitute(self, always: list[str], if_absent: list[str], uncover: list[str]) -> None:
+    def substitute(
+        self, always: list[str], if_absent: list[str], slow: list[str], uncover: list[str]
+    ) -> None:
         """Put back the student's own functions, then replace these by the grader's right ones."""
         self._workspace.restore()
         self._workspace.uncover(uncover)
         for namespace in self._workspace.namespaces() if always or if_absent else ():
+            for name in slow:
+                if isinstance(own := namespace.get(name), FunctionType):
+                    self._workspace.swap(namespace, name, remembering(own))
             for name in {*always, *(name for name in if_absent if name not in namespace)}:
                 self._workspace.swap(namespace, name, self._borrowed(name, namespace.get(name)))
 

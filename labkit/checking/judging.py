@@ -85,7 +85,9 @@ def _verdict(function: trials.Function, done: Performance, known: Known) -> Verd
         return replace(verdict, raised=type(shown.error).__name__, line=failing_line(shown.error))
     for index, run in enumerate([] if done.key.any_form else done.given):
         if obstacle := usable.obstacle(done.key, run, index):
-            return Verdict("wrong", 1.0, diagnosis.tried(done.key, index), partial(Cause, *obstacle))
+            return Verdict(
+                "wrong", 1.0, diagnosis.tried(done.key, index), partial(Cause, *obstacle)
+            )
     return Verdict("right", 1.0)
 
 

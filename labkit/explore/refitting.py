@@ -1,11 +1,10 @@
-"""Sparing an optimiser work that it has already done."""
+"""Keeping the sliders from maximising the evidence again at every move."""
 
-import copy
-import pickle
 from collections.abc import Callable
-from functools import lru_cache, wraps
 from types import FunctionType
 from typing import Any
+
+from labkit.remembering import remembering
 
 OPTIMISER = "maximiseEvidence"
 
@@ -33,23 +32,3 @@ def _moved(function: FunctionType, namespace: dict[str, Any]) -> FunctionType:
     )
     moved.__kwdefaults__, moved.__dict__ = function.__kwdefaults__, function.__dict__
     return moved
-
-
-def remembering(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Return `function`, made to work out each result only once."""
-
-    @lru_cache(32)
-    def call(pickled: bytes) -> Any:
-        arguments, named = pickle.loads(pickled)
-        return function(*arguments, **named)
-
-    @wraps(function)
-    def remembered(*arguments: Any, **named: Any) -> Any:
-        try:
-            # Arrays cannot be hashed, but their bytes can.
-            pickled = pickle.dumps((arguments, named))
-        except (pickle.PicklingError, TypeError, AttributeError):
-            return function(*arguments, **named)
-        return copy.deepcopy(call(pickled))
-
-    return remembered

@@ -54,6 +54,8 @@ class Exercise:
     vary: bool = True
     # A right answer written another way, which offers other places for a slip.
     other_answer: str = ""
+    # Whether the grader should call it only once for each input, when later answers use it.
+    slow: bool = False
 
     @property
     def name(self) -> str:

@@ -12,7 +12,7 @@ from labkit.checking import trials
 from labkit.checking.cases import Case, Key, Signature
 from labkit.checking.matchers import Close, Sketch, Target
 from labkit.checking.trials import Function
-from labkit.explore.refitting import remembering
+from labkit.remembering import remembering
 from labutils import reference
 from labutils.exercises import edits, misreadings
 

@@ -85,6 +85,7 @@ EXERCISES = (
         expect=comparisons.near_peak,
         resemble=comparisons.roughly,
         vary=False,
+        slow=True,
         mistakes=(
             Mistake(
                 "minimised", "return -logEvidence", "return logEvidence",

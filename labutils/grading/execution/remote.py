@@ -1,7 +1,5 @@
 """The trusted side's view of a student's notebook as it runs. Every reply is distrusted."""
 
-import math
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -46,6 +44,8 @@ class Loan:
 
     always: frozenset[str] = frozenset()
     if_absent: frozenset[str] = frozenset()
+    # The student's own versions of these remember their results, for the length of one step.
+    slow: frozenset[str] = frozenset()
     lender: Callable[[str], Callable[..., Any]] | None = None
 
 
@@ -66,10 +66,7 @@ class StandIn:
         self.source = ""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        start = time.perf_counter()
-        result = self._remote.request("call", self.__name__, args, kwargs)
-        self._remote.quickest_call = min(self._remote.quickest_call, time.perf_counter() - start)
-        return result
+        return self._remote.request("call", self.__name__, args, kwargs)
 
 
 class Remote:
@@ -89,7 +86,6 @@ class Remote:
         self.borrowed: set[str] = set()
         self.failure: Failure | None = None
         self.is_faithful = True  # every value that came back was plain data
-        self.quickest_call = math.inf  # in seconds
 
     def run(self, source: str, skip: Iterable[int], loan: Loan, draw: bool) -> Output:
         """Run a cell. A statement that ends the process is left out, and the rest run again."""
@@ -178,10 +174,11 @@ class Remote:
         if self._watchdog.seconds_used > self._limits.submission_seconds:
             raise OutOfTime
         self.borrowed, self.failure, self._loan, self._at = set(), None, loan, -1
-        self.is_faithful, self.quickest_call = True, math.inf
+        self.is_faithful = True
         try:
             with self._watchdog.step(self._process):
-                self.request("substitute", *map(sorted, (loan.always, loan.if_absent, functions)))
+                names = loan.always, loan.if_absent, loan.slow - loan.always, functions
+                self.request("substitute", *map(sorted, names))
                 yield
         except (Stopped, Broken) as stop:
             self._alive = False

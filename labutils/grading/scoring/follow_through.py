@@ -18,7 +18,7 @@ class Settled:
     is_right: bool
     # Whether it is worth calling again: not blank, endless or fatal.
     is_usable: bool
-    # Whether it is quicker to borrow the model answer, whose results are remembered.
+    # Whether its exercise says that its results are worth remembering.
     is_slow: bool = False
     uses: frozenset[str] = frozenset()  # the names that the student's version reads
 
@@ -37,9 +37,8 @@ class FollowThrough:
         self._master, self._model = master, model
         self.settled = dict(inherited)
 
-    def settle(
-        self, test: int, passed: bool, is_usable: bool, is_slow: bool, uses: set[str]
-    ) -> None:
+    def settle(self, test: int, passed: bool, is_usable: bool, slow: str, uses: set[str]) -> None:
+        """`slow` names the function that the test judged, if its exercise calls it slow."""
         master = self._master
         for name in self.under_test(test):
             own = [i for i in master.subjects[test] if name in master.cells[i].functions]
@@ -51,7 +50,7 @@ class FollowThrough:
                     before,
                     is_right=before.is_right and passed,
                     is_usable=before.is_usable and (passed or is_usable),
-                    is_slow=is_slow,
+                    is_slow=name == slow,
                     uses=before.uses | uses,
                 )
 
@@ -78,11 +77,13 @@ class FollowThrough:
     def loan(self, lendable: dict[str, Settled], replaced: Iterable[str] | None = None) -> Loan:
         """By default, the functions that are replaced are the wrong ones."""
 
+        slow = frozenset(name for name, settled in lendable.items() if settled.is_slow)
+
         def lender(name: str) -> Callable[..., Any]:
-            return self._model.get(*_place(lendable[name]), name)
+            return self._model.get(*_place(lendable[name]), name, slow)
 
         always = wrong_among(lendable) if replaced is None else replaced
-        return Loan(frozenset(always), frozenset(lendable), lender)
+        return Loan(frozenset(always), frozenset(lendable), slow, lender)
 
 
 def wrong_among(settled: dict[str, Settled]) -> set[str]:

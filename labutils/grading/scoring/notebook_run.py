@@ -1,7 +1,6 @@
 """Running one copy of one notebook from top to bottom, trying some of its tests on the way."""
 
 import json
-import math
 from collections.abc import Container, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -15,7 +14,6 @@ from labutils.grading.master import Master, Role
 from labutils.grading.scoring.attempt import Attempt
 from labutils.grading.scoring.follow_through import FollowThrough, Settled, wrong_among
 from labutils.grading.scoring.inside import attempt_inside
-from labutils.grading.scoring.model import SLOW_CALL
 from labutils.grading.scoring.outside import OutsideTests
 
 _NOT_HERE = (*NO_MODULE, "PermissionError")
@@ -106,10 +104,8 @@ class NotebookRun:
             subjects = self._master.subjects[index]
             is_answered = any(self._alignment.answers[subject] for subject in subjects)
             is_usable = is_answered and not any(attempt.stopped for attempt in found)
-            is_slow = is_ours and SLOW_CALL < self._remote.quickest_call < math.inf
-            self._follow_through.settle(
-                index, passed, is_usable, is_slow or self._uses_slow(index), self._used_by(index)
-            )
+            slow = next((a.exercise.name for a in found if a.exercise and a.exercise.slow), "")
+            self._follow_through.settle(index, passed, is_usable, slow, self._used_by(index))
 
     def _inside(self, index: int) -> Attempt:
         """A test may change what it finds, so it is not tried with several loans in one run."""
@@ -132,7 +128,8 @@ class NotebookRun:
             return tried[key]
 
         # The best try counts, so their order changes nothing but the time taken.
-        if not (self._uses_slow(index) and (best := attempt(set(lendable))).passed):
+        uses_slow = any(lendable[name].is_slow for name in used & lendable.keys())
+        if not (uses_slow and (best := attempt(set(lendable))).passed):
             best = attempt(wrong)
         # An earlier function may pass its own test and still fail, or be slow, on these inputs.
         if not best.passed and (used & lendable.keys()) - wrong:
@@ -156,10 +153,6 @@ class NotebookRun:
         used = self.dependencies.names_used_by(self._master.cells[test].reads)
         settled = self._follow_through.settled
         return used.union(*(settled[name].uses for name in used & settled.keys()))
-
-    def _uses_slow(self, test: int) -> bool:
-        lendable = self._follow_through.lendable(test)
-        return any(lendable[name].is_slow for name in self._used_by(test) & lendable.keys())
 
 
 def as_saved(master: Master, steps: list[Step]) -> bytes:
