@@ -452,3 +452,49 @@ def test_an_earlier_mistake_does_not_colour_a_later_hint(mark, work):
     )
     item = mark(work).items["stoppingPredictive"]
     assert item.hint and "^" not in item.hint + item.error
+
+
+def test_the_marker_reads_the_hint_that_the_student_gets(mark, work):
+    work.slip("polyFeatureGen", "^ for a power")
+    marked = mark(work)
+    hint = marked.items["polyFeatureGen"].hint
+    assert hint and hint in marked.printed(FIRST, "check(polyFeatureGen)")
+
+
+def test_a_students_optimiser_runs_once_for_each_input_of_a_test(mark, work):
+    work["maximiseEvidence"] += (
+        "\nsearch, fitted = maximiseEvidence, []\n"
+        "def maximiseEvidence(theta, y):\n"
+        "    assert len(y) < 100 or y.tobytes() not in fitted\n"
+        "    fitted.append(y.tobytes())\n"
+        "    return search(theta, y)"
+    )
+    # The right function has no such option, so only the student's own can earn these marks.
+    work["probabilityOfStopping"] = (
+        "def probabilityOfStopping(speed, distance, querySpeed, wall, power=1):\n"
+        "    forecast = stoppingPredictive(speed, distance**power, querySpeed)\n"
+        "    return stats.norm.cdf(wall**power, *forecast)"
+    )
+    work["myStoppingCdf"] = with_body(
+        "myStoppingCdf", "return probabilityOfStopping(speed, distance, querySpeed, wall, 0.5)"
+    )
+    assert mark(work).lost == {}
+
+
+def test_a_helper_beside_a_plot_is_there_for_the_hint(mark, work):
+    work["residual_plots"] += "\ndef complement(p):\n    return 1 - p"
+    work["myStoppingCdf"] = with_body(
+        "myStoppingCdf",
+        "return complement(probabilityOfStopping(speed, distance, querySpeed, wall))",
+    )
+    item = mark(work).items["myStoppingCdf"]
+    assert item.example and not item.error
+
+
+def test_huge_wrong_results_cost_only_their_own_exercises(mark, work):
+    huge = ["polyFeatureGen", "linearPredict", "weightedBasis", "radialFeatureGen"]
+    for name in huge:
+        work[name] = with_body(name, "return np.ones((900, 1000))")
+    marked = mark(work)
+    assert marked.lost.keys() == set(huge)
+    assert all(marked.items[name].hint for name in huge)

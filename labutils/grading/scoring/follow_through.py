@@ -18,8 +18,6 @@ class Settled:
     is_right: bool
     # Whether it is worth calling again: not blank, endless or fatal.
     is_usable: bool
-    # Whether its exercise says that its results are worth remembering.
-    is_slow: bool = False
     uses: frozenset[str] = frozenset()  # the names that the student's version reads
 
 
@@ -37,8 +35,7 @@ class FollowThrough:
         self._master, self._model = master, model
         self.settled = dict(inherited)
 
-    def settle(self, test: int, passed: bool, is_usable: bool, slow: str, uses: set[str]) -> None:
-        """`slow` names the function that the test judged, if its exercise calls it slow."""
+    def settle(self, test: int, passed: bool, is_usable: bool, uses: set[str]) -> None:
         master = self._master
         for name in self.under_test(test):
             own = [i for i in master.subjects[test] if name in master.cells[i].functions]
@@ -50,9 +47,16 @@ class FollowThrough:
                     before,
                     is_right=before.is_right and passed,
                     is_usable=before.is_usable and (passed or is_usable),
-                    is_slow=name == slow,
                     uses=before.uses | uses,
                 )
+
+    def note_slow(self, name: str) -> None:
+        self._model.slow.add((self._master.name, name))
+
+    def slow_among(self, lendable: dict[str, Settled]) -> frozenset[str]:
+        return frozenset(
+            n for n, each in lendable.items() if (each.notebook, n) in self._model.slow
+        )
 
     def under_test(self, test: int) -> frozenset[str]:
         master, reads = self._master, self._master.cells[test].reads
@@ -77,7 +81,7 @@ class FollowThrough:
     def loan(self, lendable: dict[str, Settled], replaced: Iterable[str] | None = None) -> Loan:
         """By default, the functions that are replaced are the wrong ones."""
 
-        slow = frozenset(name for name, settled in lendable.items() if settled.is_slow)
+        slow = self.slow_among(lendable)
 
         def lender(name: str) -> Callable[..., Any]:
             return self._model.get(*_place(lendable[name]), name, slow)

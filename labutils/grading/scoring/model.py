@@ -27,6 +27,8 @@ class ModelFunctions:
 
     def __init__(self, masters: list[Master]) -> None:
         self._masters = {master.name: master for master in masters}
+        # By notebook and name. It outlasts a student, since a blank answer's test cannot tell it.
+        self.slow: set[tuple[str, str]] = set()
         self._made: dict[tuple[object, ...], Callable[..., Any]] = {}
 
     def preload(self) -> None:

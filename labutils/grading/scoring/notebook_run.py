@@ -104,8 +104,7 @@ class NotebookRun:
             subjects = self._master.subjects[index]
             is_answered = any(self._alignment.answers[subject] for subject in subjects)
             is_usable = is_answered and not any(attempt.stopped for attempt in found)
-            slow = next((a.exercise.name for a in found if a.exercise and a.exercise.slow), "")
-            self._follow_through.settle(index, passed, is_usable, slow, self._used_by(index))
+            self._follow_through.settle(index, passed, is_usable, self._used_by(index))
 
     def _inside(self, index: int) -> Attempt:
         """A test may change what it finds, so it is not tried with several loans in one run."""
@@ -128,7 +127,7 @@ class NotebookRun:
             return tried[key]
 
         # The best try counts, so their order changes nothing but the time taken.
-        uses_slow = any(lendable[name].is_slow for name in used & lendable.keys())
+        uses_slow = used & self._follow_through.slow_among(lendable)
         if not (uses_slow and (best := attempt(set(lendable))).passed):
             best = attempt(wrong)
         # An earlier function may pass its own test and still fail, or be slow, on these inputs.
@@ -138,6 +137,8 @@ class NotebookRun:
         # This answer may make up for the mistake in an earlier one.
         if not best.passed and best.borrowed and (used & wrong) - useless:
             best = max(best, attempt(useless), key=lambda each: each.score)
+        if best.exercise and best.exercise.slow:
+            self._follow_through.note_slow(best.exercise.name)
         # A seed that the test sets does not cross the pipe.
         code = self.dependencies.of(self._master.cells[index].reads) if index in self._known else []
         is_random = any(statement.may_be_random for statement in code)

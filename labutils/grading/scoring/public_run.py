@@ -7,8 +7,9 @@ notebook again, in a process that meets none, and calls nothing but the public c
 import contextlib
 from dataclasses import replace
 
-from labkit.notebook.plan import Test
+from labkit.notebook.plan import Run, Test, without_unneeded
 from labutils.grading.execution.remote import OutOfTime, Remote
+from labutils.grading.master import Role
 from labutils.grading.scoring.attempt import Attempt
 from labutils.grading.scoring.follow_through import FollowThrough
 from labutils.grading.scoring.marked_copy import MarkedCopy
@@ -24,7 +25,15 @@ def add_public_verdicts(marked: MarkedCopy, remote: Remote, follow_through: Foll
         if attempt.exercise and attempt.verdict and attempt.verdict.state == "wrong"
     }
     ends = [n + 1 for n, s in enumerate(marked.steps) if isinstance(s, Test) and s.index in wrong]
-    steps = marked.steps[: max(ends, default=0)]
+    # Nobody will see this run's plots, so an answer that is marked by eye may be left out.
+    by_eye = {
+        p for i in marked.master.indices(Role.MANUAL) for p in marked.alignment.answers.get(i, [])
+    }
+    steps = [
+        replace(step, optional=True) if isinstance(step, Run) and step.placed in by_eye else step
+        for step in marked.steps[: max(ends, default=0)]
+    ]
+    steps = without_unneeded(steps, marked.master)
     run = _PublicRun(
         marked.master, marked.alignment, steps, remote, follow_through, marked.attempts, lend=True
     )

@@ -6,6 +6,7 @@ class's. These queries use its tables' indexes, and record a submission in one t
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from nbgrader.api import (
@@ -149,9 +150,7 @@ class GradebookRows:
         return completed
 
     def _select(self, model: Any, **allowed: list[str]) -> list[Row[Any]]:
-        table = model.__table__
-        conditions = [table.c[column].in_(values) for column, values in allowed.items()]
-        return list(self._db.execute(select(table).where(*conditions)))
+        return list(self._db.execute(_query(model, *allowed), allowed).all())
 
     def _insert(self, model: Any, rows: list[dict[str, Any]]) -> None:
         if rows:
@@ -161,3 +160,10 @@ class GradebookRows:
         if rows:
             table = model.__table__
             self._db.execute(update(table).where(table.c.id == bindparam("row")), rows)
+
+
+@cache
+def _query(model: Any, *columns: str) -> Any:
+    """Building a query takes longer than running it."""
+    table = model.__table__
+    return select(table).where(*(table.c[c].in_(bindparam(c, expanding=True)) for c in columns))
