@@ -48,16 +48,17 @@ def ours(assignment: Assignment, one_core: bool = False) -> Timing:
     return timed(assignment.root, "reglab", "grade", one_core=one_core)
 
 
-def stock(assignment: Assignment) -> tuple[float, float]:
-    """Return the seconds for each student, less start-up, and for regrading one, with it."""
+def stock(assignment: Assignment, size: int) -> tuple[float, float]:
+    """Return the seconds for each student of a class of `size`, and for regrading one."""
     root, name, students = assignment.root, assignment.name, assignment.submitters()
     (root / "nbgrader_config.py").write_text("c = get_config()\n")
     timed(root, "nbgrader", "generate_assignment", name)
     each = 0.0
     for command in STOCK_COMMANDS:
-        each += timed(root, "nbgrader", command, name).seconds
-        # A second run skips every student, so it is all start-up.
-        each -= timed(root, "nbgrader", command, name).seconds
+        whole = timed(root, "nbgrader", command, name).seconds
+        # A second run skips every student, so it is all start-up, which a class pays just once.
+        start = timed(root, "nbgrader", command, name).seconds
+        each += (whole - start) / len(students) + start / size
     again = [
         sum(
             timed(root, "nbgrader", c, name, "--force", "--student", s).seconds
@@ -65,7 +66,7 @@ def stock(assignment: Assignment) -> tuple[float, float]:
         )
         for s in students[:3]
     ]
-    return each / len(students), statistics.mean(again)
+    return each, statistics.mean(again)
 
 
 def regrading_one(assignment: Assignment) -> float:
@@ -114,7 +115,7 @@ def main() -> None:
     compile_bytecode()
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
-        each, again = stock(lab(root / "stock", options.stock_students, seed))
+        each, again = stock(lab(root / "stock", options.stock_students, seed), size)
         course = lab(root / "class", size, seed)
         show(f"{size} students, {cores} cores", ours(course), size, each)
         show(f"{size} students, 1 core", ours(lab(root / "1", size, seed), True), size, each)
@@ -123,7 +124,7 @@ def main() -> None:
         one = regrading_one(course)
         print(f"{'regrading one student':34}{one:7.1f} s against {again:.1f}: {again / one:.1f}x")
         print(f"{'nothing changed':34}{timed(course.root, 'reglab', 'grade').seconds:7.1f} s")
-        each, _ = stock(ps1(root / "stock ps1", options.stock_students, seed))
+        each, _ = stock(ps1(root / "stock ps1", options.stock_students, seed), size)
         show(f"ps1, {size} students", ours(ps1(root / "ps1", size, seed)), size, each)
         building(root / "built")
 

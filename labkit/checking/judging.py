@@ -23,7 +23,7 @@ class Verdict:
     state: Literal["right", "wrong", "not attempted"]
     fraction: float = 0.0
     seen: str = ""
-    # Called only if the cause is asked for, since finding it can take longer than judging.
+    # Finding the cause can take longer than judging, and the grader seldom wants the hidden one.
     diagnose: Callable[[], Cause] = field(default=partial(Cause, "", ""), compare=False, repr=False)
     # The earlier function whose stub was reached, if this one's own was not.
     waiting_for: str = ""
@@ -77,6 +77,9 @@ def judge(
 def _verdict(function: trials.Function, done: Performance, known: Known) -> Verdict:
     if done.failed:
         diagnose = partial(diagnosis.cause, function, done, known)
+        if not done.is_compact:
+            with trials.quietly():
+                diagnose = partial(Cause, *diagnose())
         shown = done.given[done.shown]
         seen = diagnosis.describe(function, done.key, shown, done.shown)
         verdict = Verdict("wrong", done.credit, seen, diagnose, narrowly=done.narrowly)

@@ -39,6 +39,12 @@ class Performance:
     def narrowly(self) -> bool:
         return all(_is_near(self.given[index], self.key.expected[index]) for index in self.failed)
 
+    @property
+    def is_compact(self) -> bool:
+        """Whether every result is a modest amount of numbers, and so cheap to keep."""
+        runs = [*self.given, *self.relaid.values()]
+        return all(0 < sum(part.size for part in run.parts) < 10_000 for run in runs)
+
     def slipped(self, index: int) -> bool:
         """Whether a failed case comes right when it is laid out differently."""
         return index in self.relaid and all(self.relaid[index].matches(self.key.expected[index]))

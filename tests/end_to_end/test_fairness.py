@@ -492,7 +492,7 @@ def test_a_helper_beside_a_plot_is_there_for_the_hint(mark, work):
 
 
 def test_huge_wrong_results_cost_only_their_own_exercises(mark, work):
-    huge = ["polyFeatureGen", "linearPredict", "weightedBasis", "radialFeatureGen"]
+    huge = [name for name in PLAIN if name not in ("maximiseEvidence", "myStoppingCdf")]
     for name in huge:
         work[name] = with_body(name, "return np.ones((900, 1000))")
     marked = mark(work)

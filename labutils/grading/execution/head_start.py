@@ -3,6 +3,7 @@
 import contextlib
 import multiprocessing
 import os
+import signal
 import sys
 from multiprocessing.context import BaseContext
 
@@ -20,9 +21,12 @@ def give_head_start(*modules: str) -> None:
         forkserver.set_forkserver_preload(list(modules))
         # Or a stray random.py in the course folder would be taken for Python's own.
         os.environ["PYTHONSAFEPATH"] = "1"
+        # It inherits this, so that Ctrl-C during its imports prints no traceback.
+        on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
         with contextlib.suppress(OSError):  # TMPDIR may be too long a name for its socket
             forkserver.ensure_running()
             _method = "forkserver"
+        signal.signal(signal.SIGINT, on_interrupt)
         del os.environ["PYTHONSAFEPATH"]
 
 
