@@ -107,8 +107,8 @@ def show(label: str, timing: Timing, size: int, peer: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=100)
-    parser.add_argument("--stock-students", type=int, default=30)
-    parser.add_argument("--large", type=int, default=0, help="also grade a class of this size")
+    parser.add_argument("--stock-students", type=int, default=100)
+    parser.add_argument("--large", type=int, default=1000, help="a second class, or 0 for none")
     parser.add_argument("--seed", type=int, default=SEED)
     options = parser.parse_args()
     size, seed, cores = options.students, options.seed, len(psutil.Process().cpu_affinity())

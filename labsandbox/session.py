@@ -89,13 +89,13 @@ class Session:
             capture.show()
 
     def substitute(
-        self, always: list[str], if_absent: list[str], slow: list[str], uncover: list[str]
+        self, always: list[str], if_absent: list[str], remembered: list[str], uncover: list[str]
     ) -> None:
         """Put back the student's own functions, then replace these by the grader's right ones."""
         self._workspace.restore()
         self._workspace.uncover(uncover)
         for namespace in self._workspace.namespaces() if always or if_absent else ():
-            for name in slow:
+            for name in remembered:
                 if isinstance(own := namespace.get(name), FunctionType):
                     self._workspace.swap(namespace, name, remembering(own))
             for name in {*always, *(name for name in if_absent if name not in namespace)}:

@@ -61,7 +61,7 @@ def plan(alignment: Alignment, inherited: Container[str] = ()) -> list[Step]:
     steps: list[Step] = [*tests.get(-1, [])]
     for position, run in enumerate(runs):
         steps += [run, *tests.get(position, [])]
-    return without_unneeded(steps, alignment.outline)
+    return _without_unneeded(steps, alignment.outline)
 
 
 def lasting_code(steps: list[Step], outline: Outline) -> list[Run]:
@@ -178,8 +178,8 @@ def _news(runs: list[Run]) -> dict[str, list[tuple[int, bool]]]:
     return news
 
 
-def without_unneeded(steps: list[Step], outline: Outline) -> list[Step]:
-    """Drop the optional cells, apart from those that bind a name which something later reads."""
+def _without_unneeded(steps: list[Step], outline: Outline) -> list[Step]:
+    """Drop the demonstrations, apart from those that bind a name which something later reads."""
     certain = [step for step in steps if isinstance(step, Run) and not step.optional]
     # A function looks its names up when it is called, which may be at any later step.
     lasting = {n for run in certain for s in run.statements if s.functions for n in s.reads}

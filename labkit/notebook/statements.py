@@ -122,6 +122,16 @@ class Dependencies:
                     pending.extend(self._code[index].reads)
         return [self._code[index] for index in sorted(chosen)]
 
+    def are_pure(self, names: Iterable[str]) -> bool:
+        """Whether these functions show no sign of depending on anything but their arguments."""
+        return not any(
+            s.binds - s.functions - s.imports
+            or not s.binds
+            or s.may_be_random
+            or "Global(" in s.tree
+            for s in self.of(names)
+        )
+
     def names_used_by(self, names: Iterable[str]) -> set[str]:
         """Return `names`, and all that they read at any remove."""
         return set(names).union(*(statement.reads for statement in self.of(names)))

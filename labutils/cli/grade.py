@@ -46,6 +46,7 @@ def grade(
 ) -> None:
     from labutils.cli.summary import summarise
     from labutils.course.charging import charged
+    from labutils.course.lateness import Lateness
     from labutils.course.marks import Marks
     from labutils.grading.grader import Grader
     from labutils.marking.schemes import follow_schemes
@@ -61,17 +62,19 @@ def grade(
     students = list(dict.fromkeys(students or everyone))
     with assignment.lock(), Grader(assignment, trust=trust, jobs=jobs) as grader:
         due = students if force else grader.outdated(students)
-        ready = chain(grader.grade(due), set(students).difference(due))
-        # The marks can be read once one student has some. The other pages are then written while
-        # the workers are busy.
-        ready, grades = chain([next(ready)], ready), []
-        with Marks(assignment, grader.masters) as marks:
-            for question in follow_schemes(marks.gradebook, assignment.name, grader.masters):
-                say(f"The mark scheme of {question} has gained or lost a line: see `reglab mark`.")
-            with progress("Grading") as advance:
+        if due:
+            Lateness(assignment, None, ()).require_valid()
+        ready, grades = chain(grader.grade(due), set(students).difference(due)), []
+        with progress("Grading") as advance:
+            # Marks can be read once one student has some. Pages are written as the rest come.
+            ready = chain([next(ready)], ready)
+            with Marks(assignment, grader.masters) as marks:
+                changed = follow_schemes(marks.gradebook, assignment.name, grader.masters)
                 for each in in_brief(refreshed(assignment, charged(marks, ready))):
                     grades.append(each)
                     advance(len(grades), len(students))
-            say(f"Graded {len(due)}; {len(students) - len(due)} unchanged.")
-            summarise(marks, sorted(grades, key=lambda each: each.student_id))
+        say(f"Graded {len(due)}; {len(students) - len(due)} unchanged.")
+        for question in changed:
+            say(f"The mark scheme of {question} has gained or lost a line: see `reglab mark`.")
+        summarise(marks, sorted(grades, key=lambda each: each.student_id))
     say(f"Feedback is in {short(assignment.feedback('STUDENT') / PAGE)}.")

@@ -52,6 +52,11 @@ class Lateness:
                 raise
             self._error = str(error)
 
+    def require_valid(self) -> None:
+        """Raise LabError if the settings are good only for marks that version 1 gave."""
+        if self._error:
+            raise LabError(self._error)
+
     def of(self, student: str, identity: LmsIdentity, rows: SubmissionRows, version: int) -> Late:
         """`version` is that of the saved result: what graded this work."""
         if version == 1:

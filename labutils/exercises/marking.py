@@ -30,7 +30,7 @@ def public_cases() -> Iterator[None]:
 
 def mark(exercise: str | Exercise, function: Function, points: float) -> Mark:
     """Judge `function` on the hidden cases of an exercise, out of `points`."""
-    chosen = _from_catalogue(exercise) if isinstance(exercise, str) else exercise
+    chosen = exercise_for(exercise)
     verdict = (on_public if _PUBLIC.get() else _on_hidden)(chosen, function)
     if verdict.fraction == 1:
         # Only `check` minds the form of right values.
@@ -55,8 +55,11 @@ def _on_hidden(exercise: Exercise, function: Function) -> Verdict:
     return hidden
 
 
-def _from_catalogue(name: str) -> Exercise:
+def exercise_for(exercise: str | Exercise) -> Exercise:
+    """A name stands for one of the lab's exercises."""
+    if not isinstance(exercise, str):
+        return exercise
     # A course with exercises of its own never needs the lab's.
     from labutils.exercises.regression.catalogue import EXERCISES
 
-    return EXERCISES[name]
+    return EXERCISES[exercise]

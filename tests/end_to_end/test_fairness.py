@@ -461,14 +461,31 @@ def test_the_marker_reads_the_hint_that_the_student_gets(mark, work):
     assert hint and hint in marked.printed(FIRST, "check(polyFeatureGen)")
 
 
-def test_a_students_optimiser_runs_once_for_each_input_of_a_test(mark, work):
-    work["maximiseEvidence"] += (
-        "\nsearch, fitted = maximiseEvidence, []\n"
-        "def maximiseEvidence(theta, y):\n"
-        "    assert len(y) < 100 or y.tobytes() not in fitted\n"
-        "    fitted.append(y.tobytes())\n"
-        "    return search(theta, y)"
-    )
+REFUSES_TO_REPEAT = """
+def maximiseEvidence(theta, y, fitted=[]):
+    assert len(y) < 100 or y.tobytes() not in fitted
+    fitted.append(y.tobytes())
+    return search(theta, y)
+"""
+OPTIMISERS = {
+    "plain": (REFUSES_TO_REPEAT, {}),
+    # These may give another result next time, so every call is made, and the second is refused.
+    "random": (
+        REFUSES_TO_REPEAT.replace("return", "np.random.rand(); return"),
+        {"myStoppingCdf": 5},
+    ),
+    "reads a variable": (
+        "UNIT = 1" + REFUSES_TO_REPEAT.replace("(theta, y)", "(theta, UNIT * y)"),
+        {"myStoppingCdf": 5},
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", OPTIMISERS)
+def test_only_a_pure_optimiser_is_spared_repeated_calls(mark, work, kind):
+    source, lost = OPTIMISERS[kind]
+    search = PLAIN["maximiseEvidence"].replace("maximiseEvidence", "search")
+    work["maximiseEvidence"] = f"{search}\n{source}"
     # The right function has no such option, so only the student's own can earn these marks.
     work["probabilityOfStopping"] = (
         "def probabilityOfStopping(speed, distance, querySpeed, wall, power=1):\n"
@@ -478,14 +495,17 @@ def test_a_students_optimiser_runs_once_for_each_input_of_a_test(mark, work):
     work["myStoppingCdf"] = with_body(
         "myStoppingCdf", "return probabilityOfStopping(speed, distance, querySpeed, wall, 0.5)"
     )
-    assert mark(work).lost == {}
+    assert mark(work).lost == lost
 
 
-def test_a_helper_beside_a_plot_is_there_for_the_hint(mark, work):
-    work["residual_plots"] += "\ndef complement(p):\n    return 1 - p"
+@pytest.mark.parametrize(
+    "helper", ["def negative(p):\n    return 1 - p", "from numpy import *"], ids=["def", "star"]
+)
+def test_a_helper_beside_a_plot_is_there_for_the_hint(mark, work, helper):
+    work["residual_plots"] += f"\n{helper}"
     work["myStoppingCdf"] = with_body(
         "myStoppingCdf",
-        "return complement(probabilityOfStopping(speed, distance, querySpeed, wall))",
+        "return negative(probabilityOfStopping(speed, distance, querySpeed, wall))",
     )
     item = mark(work).items["myStoppingCdf"]
     assert item.example and not item.error

@@ -60,6 +60,14 @@ def test_grading_again_keeps_every_mark_and_comment_given_by_hand(old, masters):
     assert "name a weakness too" in feedback(old, "sampleweak-102")
 
 
+def test_a_deadline_that_only_version_1_allowed_stops_grading_before_it_starts(old):
+    configure(old, "c.Deadline.due = 'next Friday'")
+    before = files_in(old.root / "autograded"), files_in(old.root / "feedback")
+    done = run(old.root, "reglab", "grade", check=False)
+    assert done.returncode and "next Friday" in done.stderr
+    assert (files_in(old.root / "autograded"), files_in(old.root / "feedback")) == before
+
+
 def test_its_students_notebooks_work_with_todays_kit(old, tmp_path):
     build(old, solutions=False)
     write_all(

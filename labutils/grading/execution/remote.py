@@ -44,9 +44,9 @@ class Loan:
 
     always: frozenset[str] = frozenset()
     if_absent: frozenset[str] = frozenset()
-    # The student's own versions of these remember their results, for the length of one step.
-    slow: frozenset[str] = frozenset()
     lender: Callable[[str], Callable[..., Any]] | None = None
+    # The student's own versions of these remember their results, for the length of one step.
+    remembered: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -177,7 +177,7 @@ class Remote:
         self.is_faithful = True
         try:
             with self._watchdog.step(self._process):
-                names = loan.always, loan.if_absent, loan.slow - loan.always, functions
+                names = loan.always, loan.if_absent, loan.remembered, functions
                 self.request("substitute", *map(sorted, names))
                 yield
         except (Stopped, Broken) as stop:

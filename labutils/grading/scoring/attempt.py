@@ -31,6 +31,20 @@ class Attempt:
     public: Verdict | None = None
 
     @property
+    def telling(self) -> Verdict | None:
+        """The verdict that gives the cause: the public one, if the answer fails there too."""
+        public = self.public
+        return (
+            public if public and public.state == "wrong" and public.fraction < 1 else self.verdict
+        )
+
+    @property
+    def explanation(self) -> str:
+        """The detail, with the hint that goes with it."""
+        hint = self.telling.hint if self.telling else ""
+        return "\n".join(filter(None, [self.detail, hint]))
+
+    @property
     def merit(self) -> tuple[float, bool, bool]:
         """Between equal scores, prefer a try at which the answer was there to be run."""
         ran = not self.failure or self.failure.kind not in ("NameError", "NotImplementedError")

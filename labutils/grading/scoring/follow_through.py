@@ -18,6 +18,7 @@ class Settled:
     is_right: bool
     # Whether it is worth calling again: not blank, endless or fatal.
     is_usable: bool
+    is_pure: bool = False
     uses: frozenset[str] = frozenset()  # the names that the student's version reads
 
 
@@ -35,7 +36,9 @@ class FollowThrough:
         self._master, self._model = master, model
         self.settled = dict(inherited)
 
-    def settle(self, test: int, passed: bool, is_usable: bool, uses: set[str]) -> None:
+    def settle(
+        self, test: int, passed: bool, is_usable: bool, is_pure: bool, uses: set[str]
+    ) -> None:
         master = self._master
         for name in self.under_test(test):
             own = [i for i in master.subjects[test] if name in master.cells[i].functions]
@@ -47,11 +50,9 @@ class FollowThrough:
                     before,
                     is_right=before.is_right and passed,
                     is_usable=before.is_usable and (passed or is_usable),
+                    is_pure=is_pure,
                     uses=before.uses | uses,
                 )
-
-    def note_slow(self, name: str) -> None:
-        self._model.slow.add((self._master.name, name))
 
     def slow_among(self, lendable: dict[str, Settled]) -> frozenset[str]:
         return frozenset(
@@ -81,13 +82,11 @@ class FollowThrough:
     def loan(self, lendable: dict[str, Settled], replaced: Iterable[str] | None = None) -> Loan:
         """By default, the functions that are replaced are the wrong ones."""
 
-        slow = self.slow_among(lendable)
-
         def lender(name: str) -> Callable[..., Any]:
-            return self._model.get(*_place(lendable[name]), name, slow)
+            return self._model.get(*_place(lendable[name]), name)
 
         always = wrong_among(lendable) if replaced is None else replaced
-        return Loan(frozenset(always), frozenset(lendable), slow, lender)
+        return Loan(frozenset(always), frozenset(lendable), lender)
 
 
 def wrong_among(settled: dict[str, Settled]) -> set[str]:

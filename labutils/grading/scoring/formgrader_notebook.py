@@ -66,7 +66,7 @@ def formgrader_notebook(
             cell = _students(lab.cell_type, text, own, outputs, pictures)
             cells.append(cell | {"metadata": lab.metadata})
         elif lab.role is not Role.DEMO:
-            cells.append(_labs(lab, attempts.get(index), items.get(index)))
+            cells.append(_labs(lab, attempts.get(index)))
         if lab.role is Role.MANUAL and lab.is_solution:
             cells.append(_mark_scheme(lab))
         cells += extras.get(index, [])
@@ -111,17 +111,16 @@ def _pictures(
                 yield link, {kind: base64.b64encode(data).decode()}
 
 
-def _labs(cell: MasterCell, attempt: Attempt | None, item: QuestionResult | None) -> Json:
+def _labs(cell: MasterCell, attempt: Attempt | None) -> Json:
     source = cell.released if cell.is_solution else cell.source
     if cell.cell_type != "code":
         return _markdown(source, cell.metadata)
     outputs = []
-    if attempt and item:
-        said = f"Stopped: it {attempt.stopped}." if attempt.stopped else attempt.detail
+    if attempt:
+        said = f"Stopped: it {attempt.stopped}." if attempt.stopped else attempt.explanation
         lent = f"Marked with right versions of: {', '.join(sorted(attempt.borrowed))}."
         result = {"data": {"text/plain": str(attempt.score)}, "metadata": {}, "execution_count": 1}
-        lines = said, item.hint, attempt.borrowed and lent
-        outputs = [_stream(f"{line}\n") for line in lines if line]
+        outputs = [_stream(f"{line}\n") for line in (said, attempt.borrowed and lent) if line]
         outputs.append({"output_type": "execute_result", **result})
     return _code(source, cell.metadata, outputs)
 

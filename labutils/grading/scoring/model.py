@@ -1,16 +1,20 @@
 """The model answers: as a submission, and as functions to lend for follow-through."""
 
+import ast
 import contextlib
 import io
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from labkit.notebook.alignment import Alignment
 from labkit.notebook.cells import Cell
 from labkit.notebook.statements import Dependencies, Statement
 from labkit.notebook.workspace import Workspace
 from labkit.remembering import remembering
-from labutils.grading.master import Master, Role
+from labutils.grading.master import Master, Role, is_mark
+
+if TYPE_CHECKING:  # a course with plain tests never loads it
+    from labutils.exercises.definition import Exercise
 
 
 def model_alignment(master: Master) -> Alignment:
@@ -27,12 +31,12 @@ class ModelFunctions:
 
     def __init__(self, masters: list[Master]) -> None:
         self._masters = {master.name: master for master in masters}
-        # By notebook and name. It outlasts a student, since a blank answer's test cannot tell it.
+        self._made: dict[tuple[str, int, str], Callable[..., Any]] = {}
+        # The notebook and name of each function that its exercise calls slow.
         self.slow: set[tuple[str, str]] = set()
-        self._made: dict[tuple[object, ...], Callable[..., Any]] = {}
 
     def preload(self) -> None:
-        """Import what the tests and the model functions will need."""
+        """Import what the tests and the model functions will need, and see which are slow."""
         for master in self._masters.values():
             cells = [master.cells[i] for i in (*master.subjects, *master.by_function.values())]
             needed = {name for cell in cells for name in cell.reads}
@@ -42,24 +46,35 @@ class ModelFunctions:
                 for statement in cell.statements
                 if statement.imports and (cell.role is Role.TEST or statement.binds & needed)
             ]
-            run_quietly(imports, Workspace({"__name__": "__model__"}))
+            run_quietly(imports, workspace := Workspace({"__name__": "__model__"}))
+            self.slow |= {(master.name, e.name) for e in _exercises(master, workspace) if e.slow}
 
-    def get(self, notebook: str, index: int, name: str, slow: frozenset[str]) -> Callable[..., Any]:
-        """Return `name` as it stands once the answer at `index` has run.
-
-        Every student's answer passes on the same hidden inputs, so `slow` functions remember them.
-        """
-        if (key := (notebook, index, name, slow)) not in self._made:
+    def get(self, notebook: str, index: int, name: str) -> Callable[..., Any]:
+        """Return `name` as it stands once the answer at `index` has run."""
+        if (key := (notebook, index, name)) not in self._made:
             master = self._masters[notebook]
             reused = [self._masters[other] for other in master.reuses if other in self._masters]
             cells = [*(cell for m in reused for cell in m.cells), *master.cells[: index + 1]]
             code = [s for c in cells if c.role not in (Role.TEST, Role.DEMO) for s in c.statements]
             workspace = Workspace({"__name__": "__model__"})
             run_quietly(Dependencies(code).of([name]), workspace)
-            for each in slow & workspace.namespace.keys():
-                workspace.namespace[each] = remembering(workspace.namespace[each])
+            # Every student's answer passes on the same hidden inputs.
+            for home, slow in self.slow:
+                if home in (notebook, *master.reuses) and slow in workspace.namespace:
+                    workspace.namespace[slow] = remembering(workspace.namespace[slow])
             self._made[key] = workspace.namespace[name]
         return self._made[key]
+
+
+def _exercises(master: Master, imported: Workspace) -> Iterator["Exercise"]:
+    """Yield the exercises that the tests give to `mark` by name, or import."""
+    for statement in (s for test in master.subjects for s in master.cells[test].statements):
+        match statement.node:
+            case ast.Expr(ast.Call(args=[first, *_]) as call) if is_mark(call):
+                from labutils.exercises.marking import exercise_for
+
+                with contextlib.suppress(Exception):
+                    yield exercise_for(imported.evaluate(ast.Expr(first), "<master>"))
 
 
 def run_quietly(code: Iterable[Statement], workspace: Workspace) -> None:

@@ -1,7 +1,7 @@
 """Running one copy of one notebook from top to bottom, trying some of its tests on the way."""
 
 import json
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -104,7 +104,8 @@ class NotebookRun:
             subjects = self._master.subjects[index]
             is_answered = any(self._alignment.answers[subject] for subject in subjects)
             is_usable = is_answered and not any(attempt.stopped for attempt in found)
-            self._follow_through.settle(index, passed, is_usable, self._used_by(index))
+            is_pure = self.dependencies.are_pure(self._master.functions_tested(index))
+            self._follow_through.settle(index, passed, is_usable, is_pure, self._used_by(index))
 
     def _inside(self, index: int) -> Attempt:
         """A test may change what it finds, so it is not tried with several loans in one run."""
@@ -122,7 +123,7 @@ class NotebookRun:
 
         def attempt(replaced: set[str]) -> Attempt:
             if (key := frozenset(replaced)) not in tried:
-                loan = self._follow_through.loan(lendable, replaced)
+                loan = self._loan_for_test(lendable, replaced)
                 tried[key] = outside.attempt(index, loan, self._pinned_for(index))
             return tried[key]
 
@@ -137,14 +138,21 @@ class NotebookRun:
         # This answer may make up for the mistake in an earlier one.
         if not best.passed and best.borrowed and (used & wrong) - useless:
             best = max(best, attempt(useless), key=lambda each: each.score)
-        if best.exercise and best.exercise.slow:
-            self._follow_through.note_slow(best.exercise.name)
         # A seed that the test sets does not cross the pipe.
         code = self.dependencies.of(self._master.cells[index].reads) if index in self._known else []
         is_random = any(statement.may_be_random for statement in code)
         is_doubtful = best.is_doubtful or self._cells_borrowed or is_random
         borrowed = (best.borrowed | (used if best.borrowed else set())) & best.replaced & wrong
         return replace(best, borrowed=frozenset(borrowed), is_doubtful=is_doubtful)
+
+    def _loan_for_test(self, lendable: dict[str, Settled], replaced: Iterable[str]) -> Loan:
+        loan, slow = (
+            self._follow_through.loan(lendable, replaced),
+            self._follow_through.slow_among(lendable),
+        )
+        # This notebook may have defined one of them again.
+        pure = (n for n in slow if lendable[n].is_pure and self.dependencies.are_pure([n]))
+        return replace(loan, remembered=frozenset(pure) - loan.always)
 
     def _lendable(self, index: int) -> dict[str, Settled]:
         return self._follow_through.lendable(index) if self._lend else {}

@@ -41,7 +41,7 @@ def model_failures(model: MarkedCopy) -> dict[str, str]:
                     f"{f.kind}: {f.message}\nat {f.line}"
                     for f in [*model.lacking.values(), *errors]
                 ),
-                f"It {attempt.stopped}." if attempt.stopped else attempt.detail,
+                f"It {attempt.stopped}." if attempt.stopped else attempt.explanation,
             ]
             said = "\n".join(filter(None, dict.fromkeys(lines)))
             failures[key] = said or f"It earned {attempt.score:g} of {master.cells[test].points:g}."

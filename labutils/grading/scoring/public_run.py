@@ -7,7 +7,7 @@ notebook again, in a process that meets none, and calls nothing but the public c
 import contextlib
 from dataclasses import replace
 
-from labkit.notebook.plan import Run, Test, without_unneeded
+from labkit.notebook.plan import Run, Step, Test
 from labutils.grading.execution.remote import OutOfTime, Remote
 from labutils.grading.master import Role
 from labutils.grading.scoring.attempt import Attempt
@@ -25,15 +25,7 @@ def add_public_verdicts(marked: MarkedCopy, remote: Remote, follow_through: Foll
         if attempt.exercise and attempt.verdict and attempt.verdict.state == "wrong"
     }
     ends = [n + 1 for n, s in enumerate(marked.steps) if isinstance(s, Test) and s.index in wrong]
-    # Nobody will see this run's plots, so an answer that is marked by eye may be left out.
-    by_eye = {
-        p for i in marked.master.indices(Role.MANUAL) for p in marked.alignment.answers.get(i, [])
-    }
-    steps = [
-        replace(step, optional=True) if isinstance(step, Run) and step.placed in by_eye else step
-        for step in marked.steps[: max(ends, default=0)]
-    ]
-    steps = without_unneeded(steps, marked.master)
+    steps = _without_plots(marked.steps[: max(ends, default=0)], marked, wrong)
     run = _PublicRun(
         marked.master, marked.alignment, steps, remote, follow_through, marked.attempts, lend=True
     )
@@ -43,9 +35,23 @@ def add_public_verdicts(marked: MarkedCopy, remote: Remote, follow_through: Foll
         marked.outside[index] = replace(marked.outside[index], public=attempt.verdict)
 
 
+def _without_plots(steps: list[Step], marked: MarkedCopy, tests: set[int]) -> list[Step]:
+    """Leave out the answers that are marked by eye, unless these tests depend on them."""
+    master, answers = marked.master, marked.alignment.answers
+    by_eye = {placed for index in master.indices(Role.MANUAL) for placed in answers.get(index, [])}
+    needed = set(marked.dependencies.of(name for t in tests for name in master.cells[t].reads))
+    return [
+        step
+        for step in steps
+        if not (
+            isinstance(step, Run) and step.placed in by_eye and needed.isdisjoint(step.statements)
+        )
+    ]
+
+
 class _PublicRun(NotebookRun):
     def try_outside(self, outside: OutsideTests, index: int) -> Attempt:
         hidden = self._known[index]
         assert hidden.exercise
-        loan = self._follow_through.loan(self._lendable(index), hidden.replaced)
+        loan = self._loan_for_test(self._lendable(index), hidden.replaced)
         return outside.attempt_publicly(hidden.exercise, loan)

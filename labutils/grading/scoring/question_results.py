@@ -84,7 +84,8 @@ def _automatic(
     failure = attempt.failure if attempt.failure and attempt.failure.line else None
     failure = failure or next(iter(failures), attempt.failure)
     if error := _lacking(index, attempt, marked) or _disagreement(index, attempt, marked):
-        return replace(item, state=State.NOT_GRADED, score=None, error=error)
+        detail = attempt.explanation
+        return replace(item, state=State.NOT_GRADED, score=None, error=error, detail=detail)
     is_stub = failure and failure.kind == "NotImplementedError"
     if not attempt.score and (
         is_stub or (subjects and not any(map(alignment.is_attempted, subjects)))
@@ -97,9 +98,9 @@ def _automatic(
 
 
 def _wrong(item: QuestionResult, attempt: Attempt, failure: Failure | None) -> QuestionResult:
-    verdict, public = attempt.verdict or Verdict("wrong"), attempt.public
-    if public and public.state == "wrong" and public.fraction < 1:
-        verdict, item = public, replace(item, example=public.seen)
+    verdict, public = attempt.telling or Verdict("wrong"), attempt.public
+    if verdict is public:
+        item = replace(item, example=verdict.seen)
     item = replace(item, passes_check=bool(public and public.state == "right"))
     # Judging tries a failing case in other layouts too, so only it knows which error mattered.
     kind, line = (failure.kind, failure.line) if failure else ("", "")
