@@ -13,7 +13,7 @@ from labkit.checking.causes.evidence import Cause, Evidence, all_accept, togethe
 from labkit.checking.causes.recognition import Known
 from labkit.checking.matchers import Array, Forecast, Target
 from labkit.checking.performance import Performance
-from labkit.checking.trials import Function, Trial, borrowed_variables
+from labkit.checking.trials import Function, Trial, borrowed_variables, quietly
 
 _BORROWED = Cause(
     "notebook variable",
@@ -31,6 +31,7 @@ _SOME_INPUTS = Cause(
 )
 
 
+@quietly()
 def cause(function: Function, done: Performance, known: Known) -> Cause:
     """Return the likeliest cause. Its name is empty if nothing fits."""
     key, code = done.key, Code.of(function)

@@ -35,8 +35,7 @@ class Verdict:
 
     @cached_property
     def _cause(self) -> Cause:
-        with trials.quietly():
-            return self.diagnose()
+        return self.diagnose()
 
     @property
     def mistake(self) -> str:
@@ -78,8 +77,8 @@ def _verdict(function: trials.Function, done: Performance, known: Known) -> Verd
     if done.failed:
         diagnose = partial(diagnosis.cause, function, done, known)
         if not done.is_compact:
-            with trials.quietly():
-                diagnose = partial(Cause, *diagnose())
+            # A verdict may be kept for a whole notebook, so it must not hold bulky results.
+            diagnose = partial(Cause, *diagnose())
         shown = done.given[done.shown]
         seen = diagnosis.describe(function, done.key, shown, done.shown)
         verdict = Verdict("wrong", done.credit, seen, diagnose, narrowly=done.narrowly)

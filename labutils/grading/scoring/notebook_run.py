@@ -146,13 +146,11 @@ class NotebookRun:
         return replace(best, borrowed=frozenset(borrowed), is_doubtful=is_doubtful)
 
     def _loan_for_test(self, lendable: dict[str, Settled], replaced: Iterable[str]) -> Loan:
-        loan, slow = (
-            self._follow_through.loan(lendable, replaced),
-            self._follow_through.slow_among(lendable),
-        )
+        loan = self._follow_through.loan(lendable, replaced)
+        slow = self._follow_through.slow_among(lendable) - loan.always
         # This notebook may have defined one of them again.
         pure = (n for n in slow if lendable[n].is_pure and self.dependencies.are_pure([n]))
-        return replace(loan, remembered=frozenset(pure) - loan.always)
+        return replace(loan, remembered=frozenset(pure))
 
     def _lendable(self, index: int) -> dict[str, Settled]:
         return self._follow_through.lendable(index) if self._lend else {}
