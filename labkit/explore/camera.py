@@ -35,10 +35,6 @@ class Camera:
         self._background = self._canvas.copy_from_bbox(figure.bbox)
         moving = [each for ax in figure.axes for each in ax.get_children() if each.get_animated()]
         self._moving = sorted(moving, key=lambda artist: artist.get_zorder())
-        # Whatever moves stays within the axes, give or take the width of their spines.
-        pixels = np.asarray(self._canvas.buffer_rgba())
-        edges = [len(pixels) - y for ax in figure.axes for y in ax.bbox.intervaly]
-        self._encoder = png.Encoder(pixels, int(min(edges)) - 2, int(max(edges)) + 3)
 
     def shoot(self, values: Mapping[str, Any]) -> Frame:
         """Draw one frame. If a student's function fails, only the background is left."""
@@ -54,4 +50,4 @@ class Camera:
         return Frame(self._encode(), text)
 
     def _encode(self) -> bytes:
-        return self._encoder.encode(np.asarray(self._canvas.buffer_rgba()))
+        return png.encode(np.asarray(self._canvas.buffer_rgba()))

@@ -67,11 +67,12 @@ def truth(ax: Axes, x: Array, y: Array) -> None:
 
 def set_curves(line: Line2D, x: ArrayLike, y: ArrayLike) -> None:
     """Draw each row as a curve. One line with gaps in it is much quicker than many lines."""
-    points = np.stack(np.broadcast_arrays(x, np.atleast_2d(y)), axis=-1).clip(-FAR, FAR)
-    gaps = np.full((len(points), 1, 2), np.nan)
-    line.set_data(np.hstack([points, gaps]).reshape(-1, 2).T)
+    y = np.atleast_2d(y)
+    points = np.full((2, len(y), y.shape[1] + 1), np.nan)
+    points[0, :, :-1], points[1, :, :-1] = x, y
+    line.set_data(*points.clip(-FAR, FAR).reshape(2, -1))
 
 
 def set_band(shape: Polygon, x: Array, low: Array, high: Array) -> None:
-    outline = np.column_stack([np.append(x, x[::-1]), np.append(low, high[::-1])])
+    outline = np.concatenate([x, x[::-1], low, high[::-1]]).reshape(2, -1).T
     shape.set_xy(outline.clip(-FAR, FAR))

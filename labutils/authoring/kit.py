@@ -20,7 +20,8 @@ from labutils.grading.master import Master
 from labutils.grading.spec_reader import read_limits
 
 OWN_EXERCISES = "course_exercises.py"
-_INTERFACE = ("jupyterlab>=4", "ipywidgets>=7.7")
+# An older Pillow works, but on Linux takes three times as long to compress an explorer's frame.
+_INTERFACE = ("jupyterlab>=4", "ipywidgets>=7.7", "pillow>=13.1")
 # An answer can pass with one version of these and fail with the next.
 _PINNED = ("matplotlib", "numpy", "scipy")
 

@@ -384,14 +384,11 @@ def test_memory_does_not_grow_over_a_thousand_moves(cell, name):
     assert blocks_after(1000) - before < 500  # Under one object for every two moves.
 
 
-@pytest.mark.parametrize(("top", "bottom"), [(0, 7), (2, 5), (0, 1), (6, 7)])
-def test_png_is_lossless(top, bottom):
-    rng = np.random.default_rng(0)
-    image = rng.integers(256, size=(7, 13, 4), dtype=np.uint8)
-    encoder = png.Encoder(image, top, bottom)
-    for _ in range(2):
-        image[top:bottom] = rng.integers(256, size=(bottom - top, 13, 4))
-        np.testing.assert_array_equal(pixels(encoder.encode(image)), image)
+@pytest.mark.parametrize("size", [(1, 1), (7, 13), (351, 864)])
+@pytest.mark.parametrize("levels", [1, 2, 256])
+def test_png_is_lossless(size, levels):
+    image = np.random.default_rng(0).integers(levels, size=(*size, 4), dtype=np.uint8)
+    np.testing.assert_array_equal(pixels(png.encode(image)), image)
 
 
 @every_explorer
