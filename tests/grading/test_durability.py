@@ -275,19 +275,23 @@ def small_class(sums, solved, tmp_path):
     return results(twin)
 
 
-def test_a_killed_grader_leaves_nothing_running_and_resumes(sums, small_class):
+def test_a_killed_grader_leaves_nothing_behind_and_resumes(sums, small_class, tmp_path_factory):
+    temporary = tmp_path_factory.mktemp("t")
+    env = ACTIVATED | {"TMPDIR": str(temporary)}
     for graded_so_far in (1, 3):
         command = ["reglab", "grade", "--jobs", "1"]
-        process = psutil.Popen(command, cwd=sums.root, env=ACTIVATED, stdout=subprocess.DEVNULL)
+        process = psutil.Popen(command, cwd=sums.root, env=env, stdout=subprocess.DEVNULL)
         while len(list(sums.root.glob("autograded/*/*.json"))) < graded_so_far:
             assert process.poll() is None
             time.sleep(0.01)
+        assert list(temporary.glob("reglab-*"))
         family = process.children(recursive=True)
         process.kill()
         process.wait()
         for survivor in psutil.wait_procs(family, timeout=30)[1]:
             with suppress(psutil.NoSuchProcess):
                 assert survivor.status() == psutil.STATUS_ZOMBIE
+        assert not list(temporary.glob("reglab-*"))
     assert outdated(sums)
     grade(sums)
     assert results(sums) == small_class

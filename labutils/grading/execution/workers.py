@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from labutils.garbage import collect_garbage_rarely
 from labutils.grading.execution.head_start import worker_context
-from labutils.grading.execution.launcher import ENVIRONMENT, Launcher
+from labutils.grading.execution.launcher import ENVIRONMENT
 from labutils.grading.execution.limits import MB
 from labutils.grading.execution.watchdog import Watchdog
 from labutils.grading.results import Result
@@ -33,12 +33,13 @@ _Running = dict[Future[Result], Path | None]
 class Job(Protocol):
     """What a worker makes once, and calls for each folder."""
 
-    launcher: Launcher
     watchdog: Watchdog
 
     def __call__(self, folder: Path | None) -> Result: ...
 
     def close(self) -> None: ...
+
+    def abandon(self) -> None: ...
 
 
 _job: Job
@@ -129,10 +130,10 @@ def _start(recipe: Any, environment: dict[str, str]) -> None:
 
 
 def _follow_parent() -> None:
-    """Leave no process behind if the grader is killed."""
+    """Leave no process or folder behind if the grader is killed."""
     if parent := multiprocessing.parent_process():
         parent.join()
-        _job.launcher.kill()
+        _job.abandon()
         os._exit(1)
 
 

@@ -37,8 +37,8 @@ class SubmissionGrader:
         cells = [cell for master in self._masters for cell in master.cells if cell.statements]
         modules = imported_modules(statement for cell in cells for statement in cell.statements)
         given = [cell.released for cell in cells if cell.role is Role.GIVEN]
-        self.launcher = Launcher(isolation, spec.limits, modules, given)
-        self.watchdog = Watchdog(self.launcher, spec.limits)
+        self._launcher = Launcher(isolation, spec.limits, modules, given)
+        self.watchdog = Watchdog(self._launcher, spec.limits)
         self._model = ModelFunctions(self._masters)
         self._places = {master.name: first_places(master, spec.private) for master in self._masters}
         self._is_placed = not any(places.inside for places in self._places.values())
@@ -54,7 +54,12 @@ class SubmissionGrader:
             _ = exercise.hidden_key
 
     def close(self) -> None:
-        self.launcher.close()
+        self.abandon()
+        self._launcher.close()
+
+    def abandon(self) -> None:
+        """Safe from another thread. The sandbox clears up after itself once this process ends."""
+        self._launcher.kill()
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def __call__(self, folder: Path | None) -> Result:
@@ -74,7 +79,7 @@ class SubmissionGrader:
             limit = self._spec.limits.submission_seconds
             return unmarkable(self._spec.masters, f"it ran for more than {limit:g} seconds")
         finally:
-            self.launcher.kill()
+            self._launcher.kill()
 
     def _try_model(self) -> None:
         """Keep each test in the places where the model answer passes it."""
@@ -137,7 +142,7 @@ class SubmissionGrader:
         return marked
 
     def _remote(self, files: Files) -> Callable[[], Remote]:
-        return partial(Remote, self.launcher, self.watchdog, self._spec.limits, files)
+        return partial(Remote, self._launcher, self.watchdog, self._spec.limits, files)
 
     def _add(
         self,
