@@ -7,6 +7,7 @@ from functools import cache
 from itertools import cycle
 from pathlib import Path
 
+import harmless
 from labutils.exercises.definition import define
 from labutils.exercises.marking import mark
 from labutils.grading.master import Master, Role
@@ -36,7 +37,7 @@ def people(
     mangled_every: int,
     run: Callable[[Notebooks], Notebooks] = dict,
 ) -> list[Person]:
-    manglings = cycle([*mangling.HARMLESS, mangling.truncated])
+    manglings = cycle([*harmless.MANGLINGS, mangling.truncated])
     found = []
     for number, student in enumerate(sample_class(size), 1):
         save = as_files if number % mangled_every else next(manglings)

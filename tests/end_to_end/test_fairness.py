@@ -7,10 +7,10 @@ import json
 import nbformat
 import pytest
 
+import harmless
 from classroom import FIRST, PLAIN, SECOND, THIRD, Work
 from labutils.files import write_all
 from labutils.grading.results import State
-from labutils.sample import mangling
 
 WRITTEN = "choice_of_model"
 
@@ -34,12 +34,12 @@ def test_a_blank_gets_nothing_and_needs_no_marker(mark, masters):
     assert {(item.state, item.score) for item in items} == {(State.BLANK, 0)}
 
 
-@pytest.mark.parametrize("mangle", mangling.HARMLESS, ids=lambda mangle: mangle.__name__)
+@pytest.mark.parametrize("mangle", harmless.MANGLINGS, ids=lambda mangle: mangle.__name__)
 def test_harmless_mangling_costs_nothing(mark, work, mangle):
     marked = mark(mangle(work.notebooks))
     assert marked.lost == {}
     assert {i.state for i in marked.items.values() if i.manual} == {State.FOR_MARKER}
-    assert marked.notes or mangle is mangling.with_byte_order_mark
+    assert marked.notes or mangle is harmless.with_byte_order_mark
 
 
 @pytest.mark.parametrize(

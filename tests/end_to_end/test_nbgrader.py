@@ -6,6 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+import harmless
 from browser import chromium_page, jupyter_server
 from classroom import (
     FIRST,
@@ -62,8 +63,8 @@ def test_autograde_feedback_and_export_use_the_labs_own(course, masters, tmp_pat
     course = configure(course, "c.Deadline.days_late = {'marked': 1}")
     for student, mangle in {
         "renamed": mangling.renamed,
-        "marked": mangling.with_byte_order_mark,
-        "doubled": mangling.cells_duplicated,
+        "marked": harmless.with_byte_order_mark,
+        "doubled": harmless.cells_duplicated,
         "cut": mangling.truncated,
         "nested": lambda notebooks: {f"lab/{n}": data for n, data in as_files(notebooks).items()},
     }.items():
