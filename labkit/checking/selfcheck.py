@@ -1,7 +1,7 @@
 """`check`, `needs` and `progress`: what a student sees of the self-check."""
 
-import inspect
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -127,4 +127,4 @@ def _exercise_name(function: Function, namespace: dict[str, Any]) -> str:
 
 
 def _callers_globals() -> dict[str, Any]:
-    return inspect.stack(context=0)[2].frame.f_globals
+    return sys._getframe(2).f_globals  # `inspect.stack` would look up the file of every module
