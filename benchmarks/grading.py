@@ -48,8 +48,8 @@ def ours(assignment: Assignment, one_core: bool = False) -> Timing:
     return timed(assignment.root, "reglab", "grade", one_core=one_core)
 
 
-def stock(assignment: Assignment, size: int) -> tuple[float, float]:
-    """Return the seconds for each student of a class of `size`, and for regrading one."""
+def stock(assignment: Assignment, size: int) -> float:
+    """Return the seconds for each student of a class of `size`."""
     root, name, students = assignment.root, assignment.name, assignment.submitters()
     (root / "nbgrader_config.py").write_text("c = get_config()\n")
     timed(root, "nbgrader", "generate_assignment", name)
@@ -59,19 +59,18 @@ def stock(assignment: Assignment, size: int) -> tuple[float, float]:
         # A second run skips every student, so it is all start-up, which a class pays just once.
         start = timed(root, "nbgrader", command, name).seconds
         each += (whole - start) / len(students) + start / size
-    again = [
-        sum(
-            timed(root, "nbgrader", c, name, "--force", "--student", s).seconds
-            for c in STOCK_COMMANDS
-        )
-        for s in students[:3]
-    ]
-    return each, statistics.mean(again)
+    return each
 
 
-def regrading_one(assignment: Assignment) -> float:
-    commands = [("reglab", "grade", "--force", "--student", s) for s in assignment.submitters()[:3]]
-    return statistics.mean(timed(assignment.root, *command).seconds for command in commands)
+def regrading(course: Assignment, peer: Assignment) -> list[float]:
+    """Return each side's mean seconds for one student. They take turns, as machines drift."""
+    pairs = []
+    for student in peer.submitters()[:10]:
+        again = ("--force", "--student", student)
+        theirs = (timed(peer.root, "nbgrader", c, peer.name, *again) for c in STOCK_COMMANDS)
+        own = timed(course.root, "reglab", "grade", *again)
+        pairs.append((own.seconds, sum(timing.seconds for timing in theirs)))
+    return [statistics.mean(side) for side in zip(*pairs, strict=True)]
 
 
 def building(folder: Path) -> None:
@@ -115,16 +114,17 @@ def main() -> None:
     compile_bytecode()
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
-        each, again = stock(lab(root / "stock", options.stock_students, seed), size)
+        peer = lab(root / "stock", options.stock_students, seed)
+        each = stock(peer, size)
         course = lab(root / "class", size, seed)
         show(f"{size} students, {cores} cores", ours(course), size, each)
         show(f"{size} students, 1 core", ours(lab(root / "1", size, seed), True), size, each)
         if large := options.large:
             show(f"{large} students", ours(lab(root / "large", large, seed)), large, each)
-        one = regrading_one(course)
+        one, again = regrading(course, peer)
         print(f"{'regrading one student':34}{one:7.1f} s against {again:.1f}: {again / one:.1f}x")
         print(f"{'nothing changed':34}{timed(course.root, 'reglab', 'grade').seconds:7.1f} s")
-        each, _ = stock(ps1(root / "stock ps1", options.stock_students, seed), size)
+        each = stock(ps1(root / "stock ps1", options.stock_students, seed), size)
         show(f"ps1, {size} students", ours(ps1(root / "ps1", size, seed)), size, each)
         building(root / "built")
 
