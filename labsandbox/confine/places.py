@@ -87,5 +87,7 @@ def _around(path: Path, secrets: list[Path]) -> Iterator[Path]:
     if not within:
         yield path
         return
+    on_the_way = {secret.relative_to(path).parts[0] for secret in within}
     for child in path.iterdir():
-        yield from [child] if child.is_symlink() else _around(child, within)
+        is_whole = child.name not in on_the_way or child.is_symlink()
+        yield from [child] if is_whole else _around(child, within)

@@ -41,7 +41,7 @@ def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     # jsonschema spends over a second importing this optional checker, which no notebook uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    collect_garbage_rarely()
+    collect_garbage_rarely(first_after=400_000)  # more objects than the imports make
     try:
         app()
     except (LabError, OSError) as error:
