@@ -3,7 +3,6 @@
 import shutil
 import textwrap
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -34,11 +33,9 @@ class Grader:
 
     def __init__(self, assignment: Assignment, *, trust: bool = False, jobs: int = 0) -> None:
         self.assignment, self._jobs = assignment, jobs or _processors()
-        trust = trust or assignment.config.Grader.get("trust_submissions") is True
-        # Confinement is tried in another process, so the masters can be read meanwhile.
-        with ThreadPoolExecutor(1) as meanwhile:
-            self._isolation = meanwhile.submit(isolation_for, (assignment.root,), trust)
-            self.spec = read_spec(assignment)
+        self._trust = trust or assignment.config.Grader.get("trust_submissions") is True
+        self._isolation: Isolation | None = None
+        self.spec = read_spec(assignment)
         self.masters = self.spec.masters
         self._spec_digest = spec_digest(self.spec)
         self._tests = question_digests(assignment.root, self.masters)
@@ -65,7 +62,8 @@ class Grader:
 
     def require_confinement(self) -> Isolation:
         """Raise LabError unless students' code can be confined, or is trusted."""
-        return self._isolation.result()
+        self._isolation = self._isolation or isolation_for((self.assignment.root,), self._trust)
+        return self._isolation
 
     @cached_property
     def rows(self) -> GradebookRows:
