@@ -1,8 +1,8 @@
 """Bringing a student's own functions forward from their earlier notebooks."""
 
 import contextlib
-import inspect
 import io
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -44,8 +44,7 @@ def reuse(*notebooks: str) -> None:
         everything.functions |= loaded.functions
         everything.findings |= loaded.findings
         everything.notes += loaded.notes
-    caller = inspect.currentframe().f_back  # type: ignore[union-attr]
-    caller.f_globals.update(everything.functions)  # type: ignore[union-attr]
+    sys._getframe(1).f_globals.update(everything.functions)
     if not mode.grading():
         _report(everything)
 
